@@ -1,0 +1,1 @@
+"""Feeds the learning code from the library and keeps its indexes current."""

@@ -1,0 +1,28 @@
+"""The rules that turn typed text into tags."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+_SPACE = re.compile(r"[\s\x00-\x1f]+")
+
+
+def tag_key(name: str) -> str:
+    """The identity of a tag: spellings with one key are one tag."""
+    return name.casefold()
+
+
+def clean_tags(typed: Iterable[str]) -> tuple[str, ...]:
+    """Tags in typed order: split at commas, hyphens for white space, the first spelling kept."""
+    names: dict[str, str] = {}
+    for text in typed:
+        for name in _split(text):
+            names.setdefault(tag_key(name), name)
+    return tuple(names.values())
+
+
+@lru_cache(maxsize=16384)
+def _split(text: str) -> tuple[str, ...]:
+    parts = _SPACE.sub(" ", unicodedata.normalize("NFC", text)).split(",")
+    return tuple(name for part in parts if (name := part.strip().replace(" ", "-")))

@@ -1,0 +1,1 @@
+"""Tag suggestion, clusters and recommendation: plain values in, plain values out."""

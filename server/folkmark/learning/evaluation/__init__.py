@@ -1,0 +1,1 @@
+"""Measures the methods with the very code that answers requests."""

@@ -1,0 +1,1 @@
+"""Accounts, bookmarks, tags, search and feeds, and who may see what."""

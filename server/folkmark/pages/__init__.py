@@ -1,0 +1,1 @@
+"""Addresses, the one fetcher, and page cleaning."""

@@ -1,0 +1,1 @@
+"""Tables, migrations, and the differences between SQLite and PostgreSQL."""
