@@ -1,0 +1,82 @@
+"""Turns a file of bookmarks into the saves that the methods learn from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+import orjson
+
+from folkmark.errors import FolkmarkError, InvalidInputError
+from folkmark.formats.entry import Entry, Skipped
+from folkmark.formats.tagnames import clean_tags, tag_key
+from folkmark.learning.records import Page, Save
+from folkmark.learning.text import count_words
+from folkmark.pages.urls import parse_address
+
+
+@dataclass(frozen=True, slots=True)
+class Dataset:
+    """The saves of one file."""
+
+    name: str
+    saves: list[Save]
+    """In file order, which is also the order of their ids. Readers are numbered from 1."""
+    dated: bool = True
+    """Whether the file gives any dates."""
+    skipped: tuple[Skipped, ...] = ()
+
+    @property
+    def readers(self) -> int:
+        return len({save.reader for save in self.saves})
+
+
+def load_dataset(path: Path) -> Dataset:
+    """Read a JSON Lines file."""
+    rows = map(orjson.loads, path.read_bytes().splitlines())
+    entries = (
+        Entry(
+            row["url"],
+            row.get("title", ""),
+            row.get("description", ""),
+            tags=tuple(row.get("tags", ())),
+            added=datetime.fromisoformat(row["added"]) if row.get("added") else None,
+            user=row.get("user"),
+        )
+        for row in rows
+    )
+    return dataset_from(path.stem, entries)
+
+
+def dataset_from(name: str, entries: Iterable[Entry | Skipped]) -> Dataset:
+    """Apply the rules of an import: valid addresses only, and one save per reader and page."""
+    saves: dict[tuple[int, str], Save] = {}
+    readers: dict[str | None, int] = {}
+    skipped = []
+    dated = False
+    added = 0.0
+    for entry in entries:
+        if isinstance(entry, Skipped):
+            skipped.append(entry)
+            continue
+        try:
+            address = parse_address(entry.url)
+        except InvalidInputError as error:
+            skipped.append(Skipped(entry.place, entry.url, str(error)))
+            continue
+        reader = readers.setdefault(entry.user, len(readers) + 1)
+        tags = tuple(map(tag_key, clean_tags((*entry.tags, *entry.folders))))
+        if first := saves.get((reader, address.key)):
+            merged = tuple(dict.fromkeys(first.tags + tags))
+            saves[reader, address.key] = Save(first.id, reader, first.page, merged, first.added)
+            continue
+        # An undated entry takes the date before it, so that ids keep it in file order.
+        if entry.added:
+            added, dated = entry.added.timestamp(), True
+        words = count_words(entry.text) if entry.text else {}
+        page = Page(address.key, address.url, entry.title, entry.description, words)
+        saves[reader, address.key] = Save(len(saves) + 1, reader, page, tags, added)
+    if not saves:
+        cause = f" ({skipped[0].place}: {skipped[0].reason})" if skipped else ""
+        raise FolkmarkError(f"{name} holds no bookmarks{cause}.")
+    return Dataset(name, list(saves.values()), dated, tuple(skipped))
