@@ -1,0 +1,1 @@
+"""Recommends pages that other readers have shared."""

@@ -1,0 +1,177 @@
+"""The saves that recommendations are made from, kept current one save at a time."""
+
+import hashlib
+from array import array
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from ada_url import parse_url
+from scipy.sparse import csr_array
+
+from folkmark.learning.articles.postings import Ints, Postings, join, with_room
+from folkmark.learning.records import Save
+
+
+def fingerprint(text: str) -> int:
+    """A number that stands for a page key or host in arrays, the same in every process."""
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 1
+
+
+def _site(url: str) -> int:
+    return fingerprint(parse_url(url, ("hostname",))["hostname"].removeprefix("www."))
+
+
+class ArticleIndex:
+    """A sparse reader-page-tag tensor, for the community, one reader or one reader's feeds.
+
+    Each save has a row in the columns below. Like slots, rows are reused and have no order.
+    """
+
+    def __init__(self, saves: Iterable[Save] = ()) -> None:
+        self.readers: Postings[int] = Postings()
+        self.pages: Postings[str] = Postings()
+        self.tags: Postings[str] = Postings()
+        self.version = 0
+        """Rises with each change."""
+        self.derived: list[Any] = []
+        """Tables that other modules compute from this index, kept for as long as it lives."""
+
+        records = []
+        prints, sites = array("q"), array("q")
+        for save in saves:
+            page = self.pages.claim(save.page.key)
+            if page == len(prints):
+                prints.append(fingerprint(save.page.key))
+                sites.append(_site(save.page.url))
+            reader = self.readers.claim(save.reader)
+            records.append((save.added, save.id, reader, page, self._pack(save.tags)))
+        records.sort()
+        added, ids, readers, pages, tags = zip(*records, strict=True) if records else [()] * 5
+        del records
+
+        self.timeline = array("i", range(len(ids)))
+        """All rows by (added, id)."""
+        self.id = np.array(ids, np.int64)
+        self.added = np.array(added, np.float64)
+        self.reader = np.array(readers, np.int32)
+        self.page = np.array(pages, np.int32)
+        self.moment = np.arange(len(ids), dtype=np.int32)
+        """A save's place in the timeline: time as counted in saves, whatever the dates are."""
+        self.tag_count = np.array([len(packed) // 4 for packed in tags], np.int32)
+        self._tag_slots = np.array(tags, object)
+        self._rows = {save_id: row for row, save_id in enumerate(ids)}
+        self._free: list[int] = []
+        for row, (reader, page, packed) in enumerate(zip(readers, pages, tags, strict=True)):
+            self.readers.saves[reader].append(row)
+            self.pages.saves[page].append(row)
+            for tag in array("i", packed):
+                self.tags.saves[tag].append(row)
+        for postings in (self.readers, self.pages, self.tags):
+            postings.measure()
+        self.turn = np.zeros(len(ids), np.int32)
+        """A save's place among its reader's saves."""
+        for library in self.readers.saves:
+            self.turn[library] = np.arange(len(library))
+
+        self.page_print = np.array(prints, np.int64)
+        self.page_site = np.array(sites, np.int64)
+        slots, rows = self.tags_of(np.arange(len(ids)))
+        shape = (len(self.pages), len(self.tags))
+        counts = csr_array((np.ones(len(slots)), (self.page[rows], slots)), shape)
+        self.page_square = np.asarray(counts.multiply(counts).sum(axis=1), np.float64)
+        """The squared length of each page's vector of tag counts."""
+        self.reader_id = np.array(self.readers.names, np.int64)
+        self.reader_version = np.zeros(len(self.readers), np.int64)
+        """The version at which each reader's saves last changed."""
+
+    def __len__(self) -> int:
+        return len(self.timeline)
+
+    def put(self, save: Save) -> None:
+        """Add a save, or replace the one with its id."""
+        self.remove(save.id)
+        row = self._rows[save.id] = self._free.pop() if self._free else len(self)
+        reader, page = self.readers.claim(save.reader), self.pages.claim(save.page.key)
+        self._make_room(row + 1)
+        moment = self.moment_of(save.added, save.id)
+        if moment < len(self):
+            self.moment += self.moment >= moment
+        self.timeline.insert(moment, row)
+        self.id[row], self.added[row], self.moment[row] = save.id, save.added, moment
+        self.reader[row], self.page[row] = reader, page
+        self._tag_slots[row] = packed = self._pack(save.tags)
+        self.tag_count[row] = len(packed) // 4
+        self.reader_id[reader] = save.reader
+        self.page_print[page] = fingerprint(save.page.key)
+        self.page_site[page] = _site(save.page.url)
+        for postings, slot in self._lists(row):
+            postings.insert(slot, self.place(postings.saves[slot], moment), row)
+        self._changed(row)
+
+    def remove(self, save_id: int) -> None:
+        """Forget a save, if there is one with this id."""
+        row = self._rows.pop(save_id, None)
+        if row is None:
+            return
+        moment = int(self.moment[row])
+        for postings, slot in self._lists(row):
+            postings.delete(slot, self.place(postings.saves[slot], moment))
+        del self.timeline[moment]
+        if moment < len(self):
+            self.moment -= self.moment > moment
+        self._free.append(row)
+        self._changed(row)
+
+    def moment_of(self, added: float, save_id: int) -> int:
+        """How many saves here came before that one."""
+        return bisect_left(
+            self.timeline, (added, save_id), key=lambda row: (self.added[row], self.id[row])
+        )
+
+    def place(self, rows: "array[int]", moment: int) -> int:
+        """How many of a list's saves came before a moment."""
+        return bisect_left(rows, moment, key=self.moment.item)
+
+    def tags_of(self, rows: Ints) -> tuple[Ints, Ints]:
+        """The tag slots of these saves, and for each the place of its save in `rows`."""
+        slots = join(self._tag_slots[rows].tolist())
+        return slots, np.repeat(np.arange(len(rows)), self.tag_count[rows])
+
+    def tag_counts(self, rows: Ints) -> Counter[int]:
+        """How many of these saves have each tag slot."""
+        return Counter(array("i", b"".join(self._tag_slots[rows].tolist())))
+
+    def page_tags(self, page: int) -> list[str]:
+        """A page's tag keys, the most used first, and otherwise in the order of their first use."""
+        counts = self.tag_counts(join([self.pages.saves[page]]))
+        return [self.tags.names[tag] for tag, _ in counts.most_common()]
+
+    def _pack(self, tags: Iterable[str]) -> bytes:
+        return array("i", map(self.tags.claim, dict.fromkeys(tags))).tobytes()
+
+    def _lists(self, row: int) -> list[tuple[Postings[Any], int]]:
+        """The lists in which a save stands."""
+        tags = [(self.tags, slot) for slot in array("i", self._tag_slots[row])]
+        return [(self.readers, self.reader.item(row)), (self.pages, self.page.item(row)), *tags]
+
+    def _changed(self, row: int) -> None:
+        reader, page = self.reader[row], self.page[row]
+        self.version += 1
+        self.reader_version[reader] = self.version
+        first = self.place(self.readers.saves[reader], int(self.moment[row]))
+        later = join([self.readers.saves[reader][first:]])
+        self.turn[later] = first + np.arange(len(later))
+        counts = self.tag_counts(join([self.pages.saves[page]]))
+        self.page_square[page] = sum(count * count for count in counts.values())
+
+    def _make_room(self, rows: int) -> None:
+        for length, columns in (
+            (rows, ("id", "added", "reader", "page", "moment", "turn", "tag_count", "_tag_slots")),
+            (len(self.pages), ("page_print", "page_site", "page_square")),
+            (len(self.readers), ("reader_id", "reader_version")),
+        ):
+            for column in columns:
+                setattr(self, column, with_room(getattr(self, column), length))

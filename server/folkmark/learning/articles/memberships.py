@@ -1,0 +1,84 @@
+"""The sparse readers-by-clusters matrix of an index, brought up to date reader by reader."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from folkmark.learning.articles.index import ArticleIndex
+from folkmark.learning.articles.postings import Ints, join, with_room
+from folkmark.learning.articles.request import TagClusters
+
+_CACHED_GROUPINGS = 2  # One for each clustering method.
+
+
+class Memberships:
+    """Pitsilis and Wang's G: a reader belongs to every cluster that holds one of their tags."""
+
+    def __init__(self, clusters: TagClusters) -> None:
+        self.grouped = clusters.grouped
+        self.columns: dict[int, int] = {}
+        """Each cluster id's column."""
+        self.matrix = csr_array((0, 0), dtype=np.float32)
+        self.sizes: Ints = np.zeros(0, np.intp)
+        """The number of clusters of each reader slot."""
+        self.vocabulary: Ints = np.zeros(0, np.intp)
+        """The number of distinct tags of each reader slot."""
+        self.tag_column: Ints = np.zeros(0, np.intp)
+        """The column of each tag slot, or -1."""
+        self._tag_names = np.zeros(0, object)
+        self._rows: list[bytes] = []
+        self._ungrouped: dict[str, int] = {}
+        self._version = -1
+
+    @classmethod
+    def of(cls, index: ArticleIndex, clusters: TagClusters, *, own: bool = False) -> "Memberships":
+        """The current memberships. `own` is for an index that only the asker sees."""
+        found = next((each for each in index.derived if each.grouped is clusters.grouped), None)
+        if found is None:
+            found = cls(clusters)
+            index.derived[:] = [found, *index.derived[: _CACHED_GROUPINGS - 1]]
+        found._update(index, {**(clusters.own if own else {}), **clusters.newcomers})
+        return found
+
+    def columns_of(self, reader_slot: int) -> memoryview:
+        return memoryview(self._rows[reader_slot]).cast("i")
+
+    def _update(self, index: ArticleIndex, ungrouped: dict[str, int]) -> None:
+        if index.version == self._version and ungrouped == self._ungrouped:
+            return
+        count = len(index.readers)
+        stale = index.reader_version[:count] > self._version
+        self.tag_column = with_room(self.tag_column, len(index.tags))
+        self._tag_names = with_room(self._tag_names, len(index.tags))
+        if ungrouped != self._ungrouped:
+            moved = index.tags.find({tag for tag, _ in ungrouped.items() ^ self._ungrouped.items()})
+            moved = moved[moved >= 0]
+            stale[index.reader[index.tags.gather(moved)[0]]] = True
+            # A free slot may be taken again by the same tag, which must then be looked up anew.
+            self._tag_names[:] = None
+        self._ungrouped, self._version = ungrouped, index.version
+        self._rows += [b""] * (count - len(self._rows))
+        self.sizes = with_room(self.sizes, count)[:count]
+        self.vocabulary = with_room(self.vocabulary, count)[:count]
+        for reader in np.flatnonzero(stale).tolist():
+            self._read(index, reader)
+        members = np.frombuffer(b"".join(self._rows), np.intc)
+        starts = np.concatenate([[0], np.cumsum(self.sizes)]).astype(np.intc)
+        ones = np.ones(len(members), np.float32)
+        self.matrix = csr_array((ones, members, starts), (count, len(self.columns)))
+
+    def _read(self, index: ArticleIndex, reader: int) -> None:
+        used = np.zeros(len(index.tags), bool)
+        used[index.tags_of(join([index.readers.saves[reader]]))[0]] = True
+        tags = np.flatnonzero(used)
+        names, known = index.tags.names, self._tag_names
+        for tag in tags.tolist():
+            if (name := names[tag]) is not known[tag]:
+                known[tag] = name
+                cluster = self.grouped.get(name, self._ungrouped.get(name))
+                self.tag_column[tag] = (
+                    -1 if cluster is None else self.columns.setdefault(cluster, len(self.columns))
+                )
+        columns = np.unique(self.tag_column[tags])
+        columns = columns[columns >= 0]
+        self._rows[reader] = columns.astype(np.intc).tobytes()
+        self.sizes[reader], self.vocabulary[reader] = len(columns), len(tags)

@@ -1,0 +1,107 @@
+"""Sparse rows that can be edited one entry at a time and read many at once."""
+
+from array import array
+from collections.abc import Hashable, Iterable
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Reals = NDArray[np.floating[Any]]
+Name = TypeVar("Name", bound=Hashable)
+Scalar = TypeVar("Scalar", bound=np.generic)
+
+
+def with_room(column: NDArray[Scalar], length: int) -> NDArray[Scalar]:
+    """The column, or a copy padded with zeros if it is shorter than `length`."""
+    if length <= len(column):
+        return column
+    return np.concatenate([column, np.zeros(length + length // 4 - len(column), column.dtype)])
+
+
+def join(lists: Iterable[Any]) -> Ints:
+    """Buffers of C ints end to end; far quicker than `np.concatenate` on many short ones."""
+    return np.frombuffer(b"".join(lists), np.intc).astype(np.intp)
+
+
+def sums(groups: Ints, values: Reals | None, count: int) -> Reals:
+    """The sum of the values in each group: a sparse matrix times a vector."""
+    return np.bincount(groups, values, count).astype(np.float64, copy=False)
+
+
+def ratio(above: Reals | Ints, below: Reals | Ints | float) -> Reals:
+    """A quotient that is 0 where there is nothing to divide by."""
+    quotient: Reals = np.divide(above, below, out=np.zeros(above.shape), where=below != 0)
+    return quotient
+
+
+def best(scores: Reals, ties: Ints, count: int) -> Ints:
+    """Where the highest scores above zero are, best first, equal ones by rising `ties`."""
+    # The order of a sum shows in its last bits, which must not decide between equal scores.
+    rounded = scores.astype(np.float32)
+    places = np.flatnonzero(rounded > 0)
+    if len(places) > count > 0:
+        kept = rounded[places]
+        places = places[kept >= np.partition(kept, -count)[-count]]
+    return places[np.lexsort((ties[places], -rounded[places]))[:count]]
+
+
+class Postings(Generic[Name]):
+    """Gives each name in use a slot, and lists that name's saves from oldest to newest.
+
+    A slot says nothing about its name: it is reused when the name's last save goes.
+    """
+
+    def __init__(self) -> None:
+        self.slots: dict[Name, int] = {}
+        self.names: list[Name] = []
+        self.saves: list[array[int]] = []
+        self.sizes: Ints = np.zeros(0, np.int32)
+        """The length of each list; has spare room at its end."""
+        self._free: list[int] = []
+
+    def __len__(self) -> int:
+        """The number of slots, used or free."""
+        return len(self.names)
+
+    def claim(self, name: Name) -> int:
+        slot = self.slots.get(name)
+        if slot is not None:
+            return slot
+        if self._free:
+            slot = self._free.pop()
+            self.names[slot] = name
+        else:
+            slot = len(self.names)
+            self.names.append(name)
+            self.saves.append(array("i"))
+        self.slots[name] = slot
+        return slot
+
+    def measure(self) -> None:
+        """Set the sizes after the lists were filled directly."""
+        self.sizes = np.fromiter(map(len, self.saves), np.int32, len(self))
+
+    def insert(self, slot: int, place: int, row: int) -> None:
+        self.saves[slot].insert(place, row)
+        self.sizes = with_room(self.sizes, len(self))
+        self.sizes[slot] += 1
+
+    def delete(self, slot: int, place: int) -> None:
+        del self.saves[slot][place]
+        self.sizes[slot] -= 1
+        if not self.saves[slot]:
+            del self.slots[self.names[slot]]
+            self._free.append(slot)
+
+    def find(self, names: Iterable[Name]) -> Ints:
+        """Each name's slot, or -1."""
+        slot_of = self.slots.get
+        return np.array([slot_of(name, -1) for name in names], np.intp)
+
+    def gather(self, slots: Ints) -> tuple[Ints, Ints]:
+        """All saves of these slots, and for each the place of its slot in `slots`."""
+        saves = self.saves
+        rows = join([saves[slot] for slot in slots.tolist()])
+        return rows, np.repeat(np.arange(len(slots)), self.sizes[slots])

@@ -1,0 +1,24 @@
+"""The sentences that say why a page is recommended."""
+
+from collections.abc import Sequence
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def saved_by(savers: int) -> str:
+    return f"Saved by {counted(savers, 'other reader')}"
+
+
+def tagged_like_yours(tags: Sequence[str]) -> str:
+    return f"Tagged {' and '.join(f'“{tag}”' for tag in tags)}, which you use too"
+
+
+def shares_topics(topics: int, savers: int, *, feed: bool) -> str:
+    """For a page whose main reader shares this many clusters with the asker."""
+    source = "From a feed that" if feed else "Saved by a reader who"
+    if not topics:
+        return f"{source} covers many topics"
+    others = f", and saved by {counted(savers - 1, 'other')}" if savers > 1 else ""
+    return f"{source} shares {counted(topics, 'topic')} with you{others}"
