@@ -1,0 +1,170 @@
+"""Reads JSON Lines and the JSON exports of services and browsers."""
+
+import re
+from collections.abc import Iterator
+from itertools import count, islice
+from typing import Any
+
+import ijson
+import orjson
+
+from folkmark import limits
+from folkmark.formats.entry import Entry, Skipped
+from folkmark.formats.folders import folder_path, own_folders
+from folkmark.formats.records import read_record, skipped
+from folkmark.formats.source import (
+    RECORD_LENGTH,
+    DamagedFileError,
+    RecordTooLongError,
+    Source,
+    TooDeepError,
+)
+
+_DOCUMENT_KEY = re.compile(r'"(roots|children|bookmarks|collections|results)"\s*:\s*[\[{]')
+# A folder is an object and a list, and the bookmarks in the deepest have members of their own.
+_DEEPEST = 2 * limits.FOLDER_DEPTH + 10
+_NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+
+
+def read_json(source: Source) -> Iterator[Entry | Skipped]:
+    if source.head.startswith("["):
+        return _read_list(source, "item")
+    match = _DOCUMENT_KEY.search(source.head)
+    match match and match[1]:
+        case "roots" | "children":
+            return _read_browser_tree(source)
+        case "bookmarks":
+            return _read_karakeep(source)
+        case "collections":
+            return _read_linkwarden(source)
+        case "results":  # a page of the API's answers
+            return _read_list(source, "results.item")
+    return _read_lines(source)
+
+
+def _read_lines(source: Source) -> Iterator[Entry | Skipped]:
+    for number, line in enumerate(source.lines(), 1):
+        try:
+            record = orjson.loads(line)
+        except orjson.JSONDecodeError as error:
+            if line.strip():
+                reason = f"It is not valid JSON: {error.msg} at column {error.colno}."
+                yield skipped(f"line {number}", line.strip(), reason)
+        else:
+            yield read_record(record, f"line {number}")
+
+
+def _read_list(source: Source, path: str) -> Iterator[Entry | Skipped]:
+    for number, record in enumerate(_items(source, path), 1):
+        yield read_record(record, f"entry {number}")
+
+
+def _read_karakeep(source: Source) -> Iterator[Entry | Skipped]:
+    lists = {}
+    try:
+        for item in _objects(list(_items(source, "lists.item"))):
+            lists[str(item.get("id"))] = str(item.get("name") or ""), str(item.get("parentId"))
+    except DamagedFileError:
+        pass  # The next pass reports it, after the bookmarks that come before the damage.
+    for number, record in enumerate(_items(source, "bookmarks.item"), 1):
+        folders: tuple[str, ...] = ()
+        if isinstance(record, dict):
+            if isinstance(record.get("content"), dict):
+                record["url"] = record.pop("content").get("url")
+            if isinstance(list_ids := record.get("lists"), list):
+                paths = (folder_path(lists, str(list_id)) for list_id in list_ids)
+                folders = tuple(dict.fromkeys(name for path in paths for name in path))
+        yield read_record(record, f"entry {number}", folders=folders)
+
+
+def _read_linkwarden(source: Source) -> Iterator[Entry | Skipped]:
+    """A first pass learns the collections, so that none has to be held whole."""
+    collections: list[dict[str, Any]] = []
+    try:
+        for path, event, value in _stream(source, ijson.parse_coro):
+            if path == "collections.item" and event == "start_map":
+                collections.append({"size": 0})
+            elif path == "collections.item.links.item" and event == "start_map" and collections:
+                collections[-1]["size"] += 1
+            elif path.startswith("collections.item.") and collections:
+                key = path.removeprefix("collections.item.")
+                if key in ("id", "name", "parentId"):
+                    collections[-1][key] = value
+    except DamagedFileError:
+        pass  # The next pass reports it, after the links that come before the damage.
+    parents = {
+        str(each.get("id")): (str(each.get("name") or ""), str(each.get("parentId")))
+        for each in collections
+    }
+    links = _items(source, "collections.item.links.item")
+    numbered = enumerate((link for link in links if isinstance(link, dict)), 1)
+    for collection in collections:
+        folders = folder_path(parents, str(collection.get("id")))
+        for number, link in islice(numbered, collection["size"]):
+            yield read_record(link, f"entry {number}", folders=folders)
+    next(numbered, None)
+
+
+def _read_browser_tree(source: Source) -> Iterator[Entry | Skipped]:
+    """Chrome names a folder after its content, so the tree is held whole."""
+    numbers = count(1)
+
+    def walk(folder: dict[str, Any], folders: tuple[str, ...]) -> Iterator[Entry | Skipped]:
+        for node in _objects(folder.get("children")):
+            if "url" in node or "uri" in node:
+                node.pop("annos", None)
+                yield read_record(node, f"entry {next(numbers)}", folders=folders)
+            # Firefox marks its own folders; that of tags repeats bookmarks found elsewhere.
+            elif node.get("root") != "tagsFolder":
+                name = "" if "root" in node else node.get("name") or node.get("title") or ""
+                yield from walk(node, folders + own_folders([str(name)]))
+
+    for document in _objects(list(_items(source, ""))):
+        roots = document.get("roots")
+        for root in _objects(list(roots.values())) if isinstance(roots, dict) else [document]:
+            yield from walk(root, ())
+
+
+def _objects(value: object) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def _items(source: Source, path: str) -> Iterator[Any]:
+    return _stream(source, ijson.items_coro, path)
+
+
+def _stream(source: Source, coroutine: Any, *arguments: str) -> Iterator[Any]:
+    """What one of ijson's coroutines finds in the source.
+
+    Each chunk is checked by the basic parser first, because the others keep the path to every
+    open container, which takes memory by the square of the depth.
+    """
+    events, found = ijson.sendable_list(), ijson.sendable_list()
+    checker = ijson.basic_parse_coro(events)
+    parser = coroutine(found, *arguments)
+    depth = token_length = 0
+    for chunk in source.chunks():
+        content = chunk.encode()
+        checked = _send(checker, content)
+        token_length = 0 if events else token_length + len(chunk)
+        if token_length > RECORD_LENGTH:
+            raise RecordTooLongError
+        for event, _ in events:
+            if event in _NESTING and (depth := depth + _NESTING[event]) > _DEEPEST:
+                raise TooDeepError
+        events.clear()
+        parsed = _send(parser, content)
+        yield from found
+        found.clear()
+        if not (checked and parsed):
+            raise DamagedFileError("The JSON is damaged. Export the file again.")
+    if depth:
+        raise DamagedFileError("The JSON is cut off before its end. Export the file again.")
+
+
+def _send(parser: Any, content: bytes) -> bool:
+    try:
+        parser.send(content)
+    except (ijson.JSONError, ValueError, ArithmeticError):
+        return False
+    return True

@@ -1,0 +1,80 @@
+"""Parses HTML, and reads what it shows as plain text."""
+
+import re
+
+from lxml import etree, html
+
+from folkmark import limits
+
+HIDDEN = frozenset(
+    "head title script style noscript template cite textarea select input button datalist "
+    "svg canvas iframe object audio video noembed noframes rp".split()
+)
+"""Elements whose content is code, a citation, a form's value or a fallback."""
+_BLOCKS = frozenset(
+    "p div h1 h2 h3 h4 h5 h6 ul ol li dl dt dd table tr pre blockquote section article aside "
+    "header footer nav main figure figcaption address details summary hr form fieldset "
+    "caption center".split()
+)
+_CELLS = frozenset({"td", "th"})
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+
+
+def without_controls(text: str) -> str:
+    """The text with a space for each character that XML and databases refuse."""
+    return _CONTROL.sub(" ", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(without_controls(text).split())
+
+
+def parse_html(markup: str) -> html.HtmlElement:
+    """The document, which is empty if the markup holds none."""
+    # Given bytes and their encoding, the parser ignores what the markup declares.
+    parser = html.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
+    )
+    root = etree.fromstring(markup.replace("\0", "").encode(errors="replace"), parser)
+    return html.Element("html") if root is None else root
+
+
+def html_to_text(markup: str) -> str:
+    return visible_text(parse_html(markup))
+
+
+def visible_text(root: html.HtmlElement) -> str:
+    """Paragraphs with an empty line between them, up to the limit on a page's text."""
+    paragraphs: list[str] = []
+    pieces: list[str] = []
+    length = preformatted = 0
+    walk = etree.iterwalk(root, events=("start", "end"))
+    for event, element in walk:
+        tag = element.tag
+        if pieces and (tag in _BLOCKS or element is root):
+            if paragraph := _paragraph("".join(pieces), preformatted > 0):
+                paragraphs.append(paragraph)
+                length += len(paragraph)
+            pieces.clear()
+            if length > limits.PAGE_TEXT_LENGTH:
+                break
+        if tag == "pre":
+            preformatted += 1 if event == "start" else -1
+        if event == "end":
+            text = element.tail
+        elif tag in HIDDEN:
+            walk.skip_subtree()
+            continue
+        else:
+            pieces.append("\n" if tag == "br" else " " if tag in _CELLS else "")
+            text = element.text
+        if text:
+            pieces.append(text if preformatted else text.replace("\n", " "))
+    return without_controls("\n\n".join(paragraphs)[: limits.PAGE_TEXT_LENGTH])
+
+
+def _paragraph(text: str, preformatted: bool) -> str:
+    if preformatted:
+        return text.strip("\n").rstrip()
+    lines = "\n".join(" ".join(line.split()) for line in text.split("\n"))
+    return re.sub(r"\n{3,}", "\n\n", lines).strip()

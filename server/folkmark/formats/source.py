@@ -1,0 +1,67 @@
+"""An export as the readers see it: a sample to recognise it by, and text to stream."""
+
+import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from folkmark import limits
+from folkmark.errors import InvalidInputError
+from folkmark.formats.decoding import decode
+
+CHUNK = limits.MEGABYTE
+RECORD_LENGTH = limits.REQUEST_BYTES
+"""One bookmark may be as large in a file as in a request."""
+_SAMPLE_BYTES = 4 * limits.MEGABYTE
+
+
+class DamagedFileError(InvalidInputError):
+    """Reading cannot go on, but what was read before is good."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("file", message)
+
+
+class RecordTooLongError(DamagedFileError):
+    def __init__(self) -> None:
+        super().__init__(f"A record is longer than {RECORD_LENGTH // limits.MEGABYTE} MB.")
+
+
+class TooDeepError(InvalidInputError):
+    def __init__(self) -> None:
+        super().__init__("file", f"The file is nested more than {limits.FOLDER_DEPTH} deep.")
+
+
+class Source:
+    """Bytes that can be read from the start any number of times."""
+
+    def __init__(self, open_bytes: Callable[[], IO[bytes]]) -> None:
+        self._open_bytes = open_bytes
+        with open_bytes() as file:
+            sample = file.read(_SAMPLE_BYTES)
+        if len(sample) == _SAMPLE_BYTES:
+            # Ending before an address, the sample does not end inside a character.
+            sample = sample.rpartition(b"http")[0] or sample
+        self._encoding, text = decode(sample)
+        self.head = text[:CHUNK].lstrip()
+        """The start of the text."""
+
+    @contextmanager
+    def _text(self) -> Iterator[io.TextIOWrapper]:
+        with io.TextIOWrapper(self._open_bytes(), self._encoding, "replace", newline="") as file:
+            if file.read(1) != "\ufeff":
+                file.seek(0)
+            yield file
+
+    def chunks(self) -> Iterator[str]:
+        with self._text() as file:
+            while chunk := file.read(CHUNK):
+                yield chunk
+
+    def lines(self) -> Iterator[str]:
+        """Each line, with its ending as written."""
+        with self._text() as file:
+            while line := file.readline(RECORD_LENGTH):
+                if len(line) == RECORD_LENGTH:
+                    raise RecordTooLongError
+                yield line

@@ -1,0 +1,107 @@
+"""Reads CSV by its header, as services write it and as spreadsheets save it again."""
+
+import _csv
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from folkmark.errors import InvalidInputError
+from folkmark.formats.entry import Entry, Skipped
+from folkmark.formats.records import field_of, plain_name, read_record, skipped
+from folkmark.formats.source import RECORD_LENGTH, Source
+from folkmark.formats.times import day_comes_first
+
+FORMULA_START = re.compile(r"'*[\s=+\-@＝＋－＠]")
+"""Our export puts an apostrophe before such a cell, so that no spreadsheet runs it."""
+
+_DELIMITERS = ",;\t|"
+_LINES_ABOVE_HEADER = 30
+_LONGEST_HEADER = 10_000
+
+csv.field_size_limit(RECORD_LENGTH)
+
+
+class Header(NamedTuple):
+    line: int
+    delimiter: str
+    names: list[str]
+
+
+def find_header(head: str) -> Header | None:
+    """The first line that names a column of addresses."""
+    for number, line in enumerate(islice(io.StringIO(head, newline=""), _LINES_ABOVE_HEADER), 1):
+        for delimiter in _DELIMITERS:
+            row = next(_reader([line[:_LONGEST_HEADER]], delimiter, strict=False), [])
+            names = [plain_name(cell) for cell in row]
+            fields = [field_of(name) for name in names]
+            if "url" in fields and (len(set(fields) - {None}) > 1 or delimiter == _DELIMITERS[-1]):
+                return Header(number, delimiter, names)
+    return None
+
+
+def read_table(source: Source, header: Header) -> Iterator[Entry | Skipped]:
+    names = header.names
+    if "password" in names:
+        raise InvalidInputError("file", "This is a list of passwords, not of bookmarks.")
+    tag_separator = "|" if "timeadded" in names else ","  # Pocket
+    own_export = {"shared", "unread", "archived"} <= set(names)
+    day_first = _day_first(source, header)
+    for place, row in _rows(source, header):
+        if isinstance(row, csv.Error):
+            yield Skipped(place, "", f"A quotation mark is out of place ({row}).")
+        elif any(map(str.strip, row[len(names) :])):
+            reason = f"It has {len(row)} cells, and the header has {len(names)}."
+            yield skipped(place, header.delimiter.join(row), reason)
+        else:
+            cells = map(_unguarded, row) if own_export else map(str.strip, row)
+            record = dict(zip(names, cells, strict=False))
+            yield read_record(record, place, tag_separator=tag_separator, day_first=day_first)
+
+
+def _reader(lines: Iterator[str] | list[str], delimiter: str, *, strict: bool) -> "_csv.Reader":
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _rows(source: Source, header: Header) -> Iterator[tuple[str, list[str] | csv.Error]]:
+    """The rows below the header, without empty ones and repeats of the header."""
+    lines = source.lines()
+    above = 0
+    for line in lines:  # The sample in which the header was found began at the first word.
+        above += 1
+        if line.strip():
+            break
+    above += sum(1 for _ in islice(lines, header.line - 1))
+    reader = _reader(lines, header.delimiter, strict=True)
+    while True:
+        first = above + reader.line_num + 1
+        try:
+            row = next(reader)
+        except StopIteration:
+            return
+        except csv.Error as error:
+            last = above + reader.line_num
+            yield f"lines {first} to {last}" if last > first else f"line {first}", error
+            continue
+        is_header = bool(row) and row[0][:30].lower().replace("_", "") == header.names[0]
+        if any(map(str.strip, row)) and not (is_header and [*map(plain_name, row)] == header.names):
+            yield f"line {first}", row
+
+
+def _day_first(source: Source, header: Header) -> bool | None:
+    """The order of day and month, from the first date in the table that proves it."""
+    columns = [n for n, name in enumerate(header.names) if field_of(name) in ("added", "modified")]
+    if not columns or not re.search(r"(?<![\d/.-])\d\d?([/-])\d\d?\1\d\d", source.head):
+        return None
+    for _, row in _rows(source, header):
+        for column in columns if isinstance(row, list) else ():
+            assert isinstance(row, list)
+            if column < len(row) and (proven := day_comes_first(row[column])) is not None:
+                return proven
+    return None
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and FORMULA_START.match(cell) else cell

@@ -1,0 +1,99 @@
+"""Reads a moment in any of the ways that exports and spreadsheets write one."""
+
+import re
+import warnings
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+
+_UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_CHROME_EPOCH = datetime(1601, 1, 1, tzinfo=UTC)
+_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?(e[+-]?\d+)?", re.IGNORECASE)
+_GROUPED_NUMBER = re.compile(r"(\d{1,3}([,.' \xa0\u202f’])\d{3}(?:\2\d{3}){2,})(?:[.,]0*)?")
+_DAY_AND_MONTH = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d\d")
+_WEB_LOG_COLON = re.compile(r"(?<=/\d{4}):")
+_LONGEST_DATE = 80
+
+
+class AmbiguousDateError(ValueError):
+    """A date whose day and month could be either way round."""
+
+
+def day_comes_first(written: str) -> bool | None:
+    """What a date in digits proves about its writer's order of day and month, if anything."""
+    if match := _DAY_AND_MONTH.match(written.strip()):
+        first, second = int(match[1]), int(match[3])
+        if max(first, second) > 12:
+            return first > 12
+        if match[2] == ".":
+            return True
+    return None
+
+
+def read_time(value: object, day_first: bool | None = None) -> datetime | None:
+    """The moment in UTC, which is also assumed where no zone is given.
+
+    Raises ValueError, with a reason for the user, for what is no date.
+    """
+    if value is None:
+        return None
+    written = str(value).strip()
+    if not written or written.lower() in ("null", "none", "n/a"):
+        return None
+    if len(written) <= _LONGEST_DATE:
+        # Eight digits are a compact ISO date; as seconds they would predate the web.
+        if len(written) != 8 and (written.isdecimal() or _NUMBER.fullmatch(written)):
+            return _from_number(float(written.replace(",", ".")))
+        try:
+            moment = _from_text(written, day_first)
+            return moment and moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+        except AmbiguousDateError:
+            raise
+        except (ValueError, ArithmeticError):
+            pass
+    raise ValueError(f"“{written[:_LONGEST_DATE]}” is not a date. Write it as 2024-12-31.")
+
+
+def _from_number(count: float) -> datetime | None:
+    """No file names its unit, but the magnitude tells it."""
+    if count == 0:
+        return None
+    try:
+        if abs(count) < 1e11:
+            return _UNIX_EPOCH + timedelta(0, count)
+        if count < 1e14:
+            return _UNIX_EPOCH + timedelta(milliseconds=count)
+        if count < 1e16:
+            return _UNIX_EPOCH + timedelta(microseconds=count)
+        if count < 1e17:
+            return _CHROME_EPOCH + timedelta(microseconds=count)
+        return _UNIX_EPOCH + timedelta(microseconds=count / 1000)
+    except OverflowError:
+        # Browsers write such numbers for a date that they never knew.
+        return None
+
+
+def _from_text(written: str, day_first: bool | None) -> datetime | None:
+    with suppress(ValueError):
+        return datetime.fromisoformat(written)
+    if _NUMBER.fullmatch(written):
+        return _from_number(float(written.replace(",", ".")))
+    if grouped := _GROUPED_NUMBER.fullmatch(written):
+        return _from_number(float(grouped[1].replace(grouped[2], "")))
+    if match := _DAY_AND_MONTH.match(written):
+        proven = day_comes_first(written)
+        day_first = day_first if proven is None else proven
+        if day_first is None and int(match[1]) != int(match[3]):
+            raise AmbiguousDateError(
+                f"“{written}” could have the day or the month first. Write it as 2024-12-31."
+            )
+    from dateutil import parser
+
+    with warnings.catch_warnings(action="ignore"):
+        moment = parser.parse(
+            _WEB_LOG_COLON.sub(" ", written),
+            default=datetime.min,  # noqa: DTZ901 (a year left at this default was not written)
+            dayfirst=bool(match and day_first),
+        )
+    if moment.year == datetime.min.year:  # noqa: DTZ901
+        raise ValueError(written)
+    return moment

@@ -1,0 +1,101 @@
+"""Writes bookmarks as Netscape HTML, JSON Lines or CSV, a piece at a time."""
+
+import csv
+import html
+import io
+import math
+import re
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import Literal
+
+import orjson
+
+from folkmark.formats.entry import Entry
+from folkmark.formats.netscape import ARCHIVED_TAG, NOTES_END, NOTES_START, OWN_TITLE
+from folkmark.formats.tables import FORMULA_START
+
+ExportFormat = Literal["html", "jsonl", "csv"]
+
+_HTML_START = f"""<!DOCTYPE NETSCAPE-Bookmark-file-1>
+<META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset=UTF-8">
+<TITLE>{OWN_TITLE}</TITLE>
+<H1>Bookmarks</H1>
+<DL><p>
+"""
+# What a reader would collapse, trim or take for a marker, unless it is written as an entity.
+_FRAGILE_IN_TITLE = re.compile(
+    r"\A | \Z|(?<= ) |[\t\n\r\f\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
+)
+_FRAGILE_IN_NOTE = re.compile(r"\A\s|\s\Z|\r|\[(?=/?linkding-notes\])")
+_CSV_HEADER = "url,title,description,notes,tags,added,modified,shared,unread,archived\r\n"
+
+
+def write_entries(format: ExportFormat, entries: Iterable[Entry]) -> Iterator[str]:
+    """The file's text. Encode it as UTF-8, and leave its line endings as they are."""
+    return {"html": _write_html, "jsonl": _write_jsonl, "csv": _write_csv}[format](entries)
+
+
+def iso_time(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat().replace("+00:00", "Z")
+
+
+def _write_jsonl(entries: Iterable[Entry]) -> Iterator[str]:
+    for entry in entries:
+        optional = {"user": entry.user, "folders": entry.folders, "text": entry.text}
+        record = {
+            "url": entry.url,
+            "title": entry.title,
+            "description": entry.description,
+            "notes": entry.notes,
+            "tags": entry.tags,
+            "added": entry.added,
+            "modified": entry.modified,
+            "shared": entry.shared,
+            "unread": entry.unread,
+            "archived": entry.archived,
+            **{name: value for name, value in optional.items() if value},
+        }
+        yield orjson.dumps(record, option=orjson.OPT_UTC_Z | orjson.OPT_APPEND_NEWLINE).decode()
+
+
+def _write_html(entries: Iterable[Entry]) -> Iterator[str]:
+    """linkding's dialect, which is the only one with a place for notes and the archived flag."""
+    yield _HTML_START
+    for entry in entries:
+        dates = "".join(
+            f' {name}="{math.floor(moment.timestamp())}"'
+            for name, moment in (("ADD_DATE", entry.added), ("LAST_MODIFIED", entry.modified))
+            if moment
+        )
+        tags = ",".join((*entry.tags, ARCHIVED_TAG) if entry.archived else entry.tags)
+        note = _escape(entry.description, _FRAGILE_IN_NOTE)
+        if entry.notes:
+            note += f"{NOTES_START}{_escape(entry.notes, _FRAGILE_IN_NOTE)}{NOTES_END}"
+        yield (
+            f'<DT><A HREF="{html.escape(entry.url)}"{dates} PRIVATE="{int(not entry.shared)}"'
+            f' TOREAD="{int(entry.unread)}" TAGS="{html.escape(tags)}">'
+            f"{_escape(entry.title, _FRAGILE_IN_TITLE)}</A>\n" + (note and f"<DD>{note}\n")
+        )
+    yield "</DL><p>\n"
+
+
+def _escape(text: str, fragile: re.Pattern[str]) -> str:
+    return fragile.sub(lambda match: f"&#{ord(match[0])};", html.escape(text, quote=False))
+
+
+def _write_csv(entries: Iterable[Entry]) -> Iterator[str]:
+    # Without the byte order mark, Excel reads the file in the system's legacy encoding.
+    yield f"\ufeff{_CSV_HEADER}"
+    for entry in entries:
+        tags = ", ".join(entry.tags)
+        if tags.startswith("["):  # It could be mistaken for a JSON list, so it is made one.
+            tags = orjson.dumps(entry.tags).decode()
+        texts = (entry.url, entry.title, entry.description, entry.notes, tags)
+        line = io.StringIO()
+        csv.writer(line, quoting=csv.QUOTE_ALL).writerow(
+            [f"'{text}" if FORMULA_START.match(text) else text for text in texts]
+            + [iso_time(moment) if moment else "" for moment in (entry.added, entry.modified)]
+            + ["true" if flag else "false" for flag in (entry.shared, entry.unread, entry.archived)]
+        )
+        yield line.getvalue()

@@ -1,0 +1,24 @@
+"""Why a page could not be had."""
+
+from typing import Literal
+
+from folkmark.errors import FolkmarkError
+
+FailureKind = Literal["gone", "blocked", "down", "refused", "unreadable"]
+"""
+gone: the site says that the page no longer exists.
+blocked: the site turns this server away, though a browser may get through.
+down: a temporary fault; the only kind that is worth retrying.
+refused: this server may not ask, because of the address or because fetching is off.
+unreadable: the answer is too large, never arrives at a page, or cannot be decoded.
+"""
+
+
+class FetchError(FolkmarkError):
+    """A failed fetch, with the seconds that the site asked us to wait, if it did."""
+
+    def __init__(self, kind: FailureKind, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.kind: FailureKind = kind
+        self.message = message
+        self.retry_after = retry_after

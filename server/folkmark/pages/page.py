@@ -1,0 +1,31 @@
+"""A page as it was fetched, and as it is after cleaning."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Fetched:
+    """A site's successful answer."""
+
+    url: str
+    """After redirects."""
+    status: int
+    """304, with an empty body, when the copy that the asker has is still current."""
+    content_type: str
+    """The whole header, with its charset."""
+    body: bytes
+    etag: str = ""
+    last_modified: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class CleanPage:
+    """What is worth keeping of a page, all as plain text."""
+
+    title: str = ""
+    description: str = ""
+    text: str = ""
+    """The main text, with an empty line between paragraphs."""
+    keywords: tuple[str, ...] = ()
+    feeds: tuple[str, ...] = ()
+    """The absolute addresses of the feeds that the page announces."""
