@@ -1,0 +1,82 @@
+"""The two plain methods that the others are measured against."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from folkmark.learning.spelling import spelling
+from folkmark.learning.tags import reasons
+from folkmark.learning.tags.index import TagIndex
+from folkmark.learning.tags.neighbours import (
+    NEAREST,
+    find_neighbours,
+    match_terms,
+    others_similar_saves,
+)
+from folkmark.learning.tags.query import Options, Query, Suggestion
+from folkmark.learning.tags.reading import Reading
+from folkmark.learning.tags.rows import best_names
+
+
+def one_spelling_each(query: Query, tags: Iterable[str]) -> list[str]:
+    """The first tags up to the limit, passing over other spellings of those taken or chosen."""
+    seen = {spelling(tag) for tag in query.chosen}
+    kept: list[str] = []
+    for tag in tags:
+        if len(kept) >= query.limit:
+            break
+        if spelling(tag) not in seen:
+            seen.add(spelling(tag))
+            kept.append(tag)
+    return kept
+
+
+def commonest_tags(query: Query, personal: TagIndex, community: TagIndex) -> Iterator[str]:
+    """The reader's most used tags, then those that most other readers use."""
+    # Some will be lost as other spellings.
+    count = 3 * (query.limit + len(query.chosen))
+    yield from best_names(personal.uses, personal.tags.names, count)
+    yield from best_names(community.users, community.tags.names, count)
+
+
+def most_used(
+    query: Query, personal: TagIndex, community: TagIndex, options: Options
+) -> list[Suggestion]:
+    known = personal.vocabularies.get(query.reader, {})
+    found = []
+    for tag in one_spelling_each(query, commonest_tags(query, personal, community)):
+        if tag in known:
+            found.append(Suggestion(tag, known[tag], reasons.own_uses(known[tag]), new=False))
+        else:
+            users = int(community.users[community.tags[tag]])
+            share = users / (len(community.vocabularies) + 1)
+            found.append(Suggestion(tag, share, reasons.used_by_others(users), new=True))
+    return found
+
+
+def neighbours(
+    query: Query, personal: TagIndex, community: TagIndex, options: Options
+) -> list[Suggestion]:
+    """The nearest pages vote for their tags, each with its squared similarity."""
+    terms = Reading(query.page).terms()
+    own = find_neighbours(personal, match_terms(personal, terms))
+    voters = [
+        *((save, 1.0) for save in community.pages.get(query.page.key, ())),
+        *zip(own.saves, own.similarities.tolist(), strict=True),
+        *others_similar_saves(community, terms, query.reader, query.page.key),
+    ]
+    votes: defaultdict[str, float] = defaultdict(float)
+    pages = defaultdict(list)
+    for save, similarity in sorted(voters, key=lambda voter: -voter[1])[:NEAREST]:
+        for tag in save.tags:
+            votes[tag] += similarity**2
+            pages[tag].append(save.page)
+
+    def explain(tag: str) -> str:
+        if same := pages[tag].count(query.page.key):
+            everyone = sum(tag in save.tags for save in community.pages[query.page.key])
+            return reasons.other_readers(max(same, everyone))
+        return reasons.similar_pages(len(set(pages[tag])))
+
+    known = personal.vocabularies.get(query.reader, {})
+    ranked = one_spelling_each(query, sorted(votes, key=lambda tag: (-votes[tag], tag)))
+    return [Suggestion(tag, votes[tag], explain(tag), tag not in known) for tag in ranked]

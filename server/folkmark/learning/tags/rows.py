@@ -1,0 +1,95 @@
+"""Packs counted words into compact rows, and lists the rows that hold each word."""
+
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Integers = NDArray[np.integer[Any]]
+_Array = TypeVar("_Array", bound=NDArray[Any])
+
+MOST = 255
+"""Counts stop here: a count shares 32 bits with its word's number."""
+
+
+class Numbering(dict[str, int]):
+    """Numbers names from 1 as they are looked up with []; 0 stands for an unknown name."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.names = [""]
+
+    def __missing__(self, name: str) -> int:
+        number = self[name] = len(self.names)
+        self.names.append(name)
+        return number
+
+    def find(self, names: Iterable[str]) -> Integers:
+        """The numbers of names, adding none."""
+        return np.array([self.get(name, 0) for name in names], np.intp)
+
+    def pack(self, counts: Mapping[str, int]) -> bytes:
+        cells = [self[name] << 8 | (n if n < MOST else MOST) for name, n in counts.items()]
+        return array("I", cells).tobytes()
+
+
+class Cells(NamedTuple):
+    """The non-zero cells of a rows-by-words table."""
+
+    rows: Integers
+    words: Integers
+    counts: Integers
+
+
+def unpack(packed: Sequence[bytes]) -> Cells:
+    cells = np.frombuffer(b"".join(packed), np.uint32)
+    sizes = np.fromiter(map(len, packed), np.intp, len(packed)) // cells.itemsize
+    return Cells(np.repeat(np.arange(len(packed)), sizes), cells >> 8, cells & MOST)
+
+
+def batches(count: int, size: int = 4096) -> Iterable[slice]:
+    """Slices that cover `count` rows, so that unpacking a whole library takes little memory."""
+    return (slice(start, start + size) for start in range(0, count, size))
+
+
+def extend_lists(lists: "dict[int, array[int]]", keys: Integers, values: Integers) -> None:
+    """Append each value to its key's list, in the order given."""
+    order = np.argsort(keys, kind="stable")
+    distinct, starts = np.unique(keys[order], return_index=True)
+    data = values[order].astype(np.uint32).tobytes()
+    bounds = [*(starts * 4).tolist(), len(data)]
+    for key, start, end in zip(distinct.tolist(), bounds, bounds[1:], strict=False):
+        if key in lists:
+            lists[key].frombytes(data[start:end])
+        else:
+            lists[key] = array("I", data[start:end])
+
+
+def join(lists: "Sequence[array[int]]") -> tuple[Integers, Integers]:
+    """The values of all lists, and the length of each list."""
+    values = np.frombuffer(b"".join(lists), np.uint32).astype(np.intp)
+    return values, np.fromiter(map(len, lists), np.intp, len(lists))
+
+
+def grown(values: _Array, length: int) -> _Array:
+    """The array with room for `length` rows; new rows are zero."""
+    if length <= len(values):
+        return values
+    larger = np.zeros_like(values, shape=(length + length // 4 + 8, *values.shape[1:]))
+    larger[: len(values)] = values
+    return cast(_Array, larger)
+
+
+def best_names(scores: Floats | Integers, names: Sequence[str], count: int) -> list[str]:
+    """The names with the highest scores above zero. Ties go by name, never by number."""
+    numbers = np.flatnonzero(scores > 0)
+    # Single precision hides the order in which a score was summed.
+    values = scores[numbers].astype(np.float32)
+    if len(numbers) > count:
+        kept = values >= np.partition(values, -count)[-count]
+        numbers, values = numbers[kept], values[kept]
+    ranked = sorted(zip((-values).tolist(), map(names.__getitem__, numbers.tolist()), strict=True))
+    return [name for _, name in ranked[:count]]

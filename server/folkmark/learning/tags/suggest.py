@@ -1,0 +1,33 @@
+"""The one way to ask any tag method."""
+
+from collections.abc import Callable
+
+from folkmark.learning.methods import TagMethod
+from folkmark.learning.tags import baselines, cf_text
+from folkmark.learning.tags.index import TagIndex
+from folkmark.learning.tags.query import Options, Query, Suggestion
+
+Suggester = Callable[[Query, TagIndex, TagIndex, Options], list[Suggestion]]
+
+METHODS: dict[TagMethod, Suggester] = {
+    "blend": baselines.neighbours,
+    "cf-text": cf_text.suggest,
+    "neighbours": baselines.neighbours,
+    "most-used": baselines.most_used,
+}
+
+
+def suggest(
+    method: TagMethod,
+    query: Query,
+    personal: TagIndex,
+    community: TagIndex,
+    options: Options | None = None,
+) -> list[Suggestion]:
+    """Tags for a page, best first, as if the reader had not saved it yet.
+
+    `personal` holds all of the reader's saves, and `community` everyone's shared ones.
+    """
+    reader, page = query.reader, query.page.key
+    with personal.without(reader, page), community.without(reader, page):
+        return METHODS[method](query, personal, community, options or Options())
