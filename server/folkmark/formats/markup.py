@@ -2,19 +2,75 @@
 
 import re
 
+import ada_url
 from lxml import etree, html
 
 from folkmark import limits
 
 HIDDEN = frozenset(
-    "head title script style noscript template cite textarea select input button datalist "
-    "svg canvas iframe object audio video noembed noframes rp".split()
+    [
+        "head",
+        "title",
+        "script",
+        "style",
+        "noscript",
+        "template",
+        "cite",
+        "textarea",
+        "select",
+        "input",
+        "button",
+        "datalist",
+        "svg",
+        "canvas",
+        "iframe",
+        "object",
+        "audio",
+        "video",
+        "noembed",
+        "noframes",
+        "rp",
+    ]
 )
 """Elements whose content is code, a citation, a form's value or a fallback."""
 _BLOCKS = frozenset(
-    "p div h1 h2 h3 h4 h5 h6 ul ol li dl dt dd table tr pre blockquote section article aside "
-    "header footer nav main figure figcaption address details summary hr form fieldset "
-    "caption center".split()
+    [
+        "p",
+        "div",
+        "h1",
+        "h2",
+        "h3",
+        "h4",
+        "h5",
+        "h6",
+        "ul",
+        "ol",
+        "li",
+        "dl",
+        "dt",
+        "dd",
+        "table",
+        "tr",
+        "pre",
+        "blockquote",
+        "section",
+        "article",
+        "aside",
+        "header",
+        "footer",
+        "nav",
+        "main",
+        "figure",
+        "figcaption",
+        "address",
+        "details",
+        "summary",
+        "hr",
+        "form",
+        "fieldset",
+        "caption",
+        "center",
+    ]
 )
 _CELLS = frozenset({"td", "th"})
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
@@ -27,6 +83,15 @@ def without_controls(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(without_controls(text).split())
+
+
+def web_address(base: str, link: str) -> str:
+    """The link made absolute, as a browser would; empty unless it is http or https."""
+    try:
+        url: str = ada_url.join_url(base, link) if link.strip() else ""
+    except ValueError:
+        return ""
+    return url if url.startswith(("http://", "https://")) else ""
 
 
 def parse_html(markup: str) -> html.HtmlElement:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO
 
+from w3lib.encoding import html_to_unicode
+
 from folkmark import limits
 from folkmark.errors import InvalidInputError
-from folkmark.formats.decoding import decode
 
 CHUNK = limits.MEGABYTE
 RECORD_LENGTH = limits.REQUEST_BYTES
@@ -42,7 +43,7 @@ class Source:
         if len(sample) == _SAMPLE_BYTES:
             # Ending before an address, the sample does not end inside a character.
             sample = sample.rpartition(b"http")[0] or sample
-        self._encoding, text = decode(sample)
+        self._encoding, text = html_to_unicode(None, sample)
         self.head = text[:CHUNK].lstrip()
         """The start of the text."""
 

@@ -1,4 +1,4 @@
-"""Reads a moment in any of the ways that exports and spreadsheets write one."""
+"""Reads a moment in any of the ways that exports and spreadsheets write one, and writes it."""
 
 import re
 import warnings
@@ -16,6 +16,10 @@ _LONGEST_DATE = 80
 
 class AmbiguousDateError(ValueError):
     """A date whose day and month could be either way round."""
+
+
+def iso_time(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat().replace("+00:00", "Z")
 
 
 def day_comes_first(written: str) -> bool | None:

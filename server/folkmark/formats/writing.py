@@ -6,7 +6,6 @@ import io
 import math
 import re
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
 from typing import Literal
 
 import orjson
@@ -14,6 +13,7 @@ import orjson
 from folkmark.formats.entry import Entry
 from folkmark.formats.netscape import ARCHIVED_TAG, NOTES_END, NOTES_START, OWN_TITLE
 from folkmark.formats.tables import FORMULA_START
+from folkmark.formats.times import iso_time
 
 ExportFormat = Literal["html", "jsonl", "csv"]
 
@@ -34,10 +34,6 @@ _CSV_HEADER = "url,title,description,notes,tags,added,modified,shared,unread,arc
 def write_entries(format: ExportFormat, entries: Iterable[Entry]) -> Iterator[str]:
     """The file's text. Encode it as UTF-8, and leave its line endings as they are."""
     return {"html": _write_html, "jsonl": _write_jsonl, "csv": _write_csv}[format](entries)
-
-
-def iso_time(moment: datetime) -> str:
-    return moment.astimezone(UTC).isoformat().replace("+00:00", "Z")
 
 
 def _write_jsonl(entries: Iterable[Entry]) -> Iterator[str]:

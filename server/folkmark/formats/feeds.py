@@ -1,0 +1,94 @@
+"""Reads RSS and Atom feeds into plain text."""
+
+import io
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import feedparser
+
+from folkmark import limits
+from folkmark.errors import InvalidInputError
+from folkmark.formats.markup import html_to_text, one_line, web_address
+
+SUMMARY_LENGTH = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class FeedEntry:
+    url: str
+    """Absolute, and http or https."""
+    title: str
+    summary: str
+    categories: tuple[str, ...]
+    published: datetime | None
+    """In UTC."""
+
+
+@dataclass(frozen=True, slots=True)
+class Feed:
+    title: str
+    site_url: str
+    """Empty where the feed names no site."""
+    entries: list[FeedEntry]
+
+
+def parse_feed(content: bytes, url: str) -> Feed:
+    """The feed that was fetched from `url`, with one entry for each page that it links to."""
+    # feedparser expands plain declared entities, so a few bytes could become gigabytes.
+    for encoding in ("utf-8", "utf-16-le", "utf-16-be"):
+        content = content.replace("<!ENTITY".encode(encoding), "<!IGNORE".encode(encoding))
+    try:
+        # Given a stream, feedparser takes nothing for an address or a file name.
+        parsed = feedparser.parse(
+            io.BytesIO(content),
+            response_headers={"content-location": url, "content-type": "application/xml"},
+            resolve_relative_uris=False,
+            sanitize_html=False,
+        )
+    except Exception as error:  # Its lenient parser lets errors of many kinds escape.
+        raise InvalidInputError("url", "The feed is too damaged to read.") from error
+    if not parsed.get("version"):
+        raise InvalidInputError("url", "This is not an RSS or Atom feed.")
+    entries: dict[str, FeedEntry] = {}
+    for item in parsed.entries:
+        if (entry := _entry(item, url)) is not None:
+            entries.setdefault(entry.url, entry)
+    site_url = web_address(url, parsed.feed.get("link", ""))
+    return Feed(_title(parsed.feed), site_url, list(entries.values()))
+
+
+def _entry(item: Any, feed_url: str) -> FeedEntry | None:
+    # Podcasts often link to nothing but their audio file.
+    links = [item.get("link", ""), *(link.get("href", "") for link in item.get("links", []))]
+    url = next(filter(None, (web_address(feed_url, link) for link in links)), None)
+    if url is None:
+        return None
+    summary = item.get("summary_detail") or next(iter(item.get("content", [])), None)
+    categories = (one_line(tag.get("term") or "") for tag in item.get("tags", []))
+    return FeedEntry(
+        url=url,
+        title=_title(item),
+        summary=_plain(summary)[:SUMMARY_LENGTH],
+        categories=tuple(dict.fromkeys(filter(None, categories))),
+        published=_published(item),
+    )
+
+
+def _title(item: Any) -> str:
+    return _plain(item.get("title_detail"))[: limits.TITLE_LENGTH]
+
+
+def _plain(detail: Any) -> str:
+    if not detail:
+        return ""
+    value = detail.get("value", "")
+    return one_line(html_to_text(value) if "html" in detail.get("type", "") else value)
+
+
+def _published(item: Any) -> datetime | None:
+    for key in ("published_parsed", "updated_parsed"):
+        if key in item and (moment := item[key]) and 1 < moment.tm_year < 9999:
+            year, month, day, hour, minute, second = moment[:6]
+            return datetime(year, month, day, hour, minute, min(second, 59), tzinfo=UTC)
+    return None

@@ -1,0 +1,38 @@
+"""Reads the list of subscriptions that feed readers export."""
+
+import re
+from dataclasses import dataclass
+
+from w3lib.encoding import html_to_unicode
+
+from folkmark.errors import InvalidInputError
+from folkmark.formats.markup import one_line, parse_html
+
+
+@dataclass(frozen=True, slots=True)
+class Subscription:
+    url: str
+    """Not validated yet."""
+    title: str
+
+
+def read_opml(content: bytes) -> list[Subscription]:
+    """Each feed once, in the file's order, whatever folder it is in."""
+    # Many writers leave "&" raw or vary the case of xmlUrl. An HTML parser takes both in its
+    # stride, and it expands no entity that the file declares.
+    document = parse_html(html_to_unicode(None, content)[1])
+    if next(document.iter("opml"), None) is None:
+        raise InvalidInputError("file", "This is not an OPML file. Feed readers export one.")
+    feeds: dict[str, Subscription] = {}
+    for outline in document.iter("outline"):
+        if url := re.sub(r"^feed:(//|(?=http))", _scheme, outline.get("xmlurl", "").strip()):
+            title = one_line(outline.get("title") or outline.get("text") or "")
+            feeds.setdefault(url, Subscription(url, title))
+    if not feeds:
+        raise InvalidInputError("file", "The OPML file lists no feed.")
+    return list(feeds.values())
+
+
+def _scheme(prefix: re.Match[str]) -> str:
+    """Old readers wrote feed://host for http://host, and feed:https://host for the rest."""
+    return "http://" if prefix[1] else ""

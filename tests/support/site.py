@@ -1,0 +1,107 @@
+"""A small web site on loopback, for tests that fetch.
+
+with Site() as site:
+    url = site.add("/tea", "<title>Tea</title>")
+"""
+
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from email.message import Message
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from ipaddress import ip_network
+
+LOOPBACK = (ip_network("127.0.0.1/32"),)
+"""What a fetcher has to allow in order to reach a site."""
+
+
+@dataclass
+class Request:
+    path: str
+    headers: Message
+
+
+@dataclass
+class _Answer:
+    body: bytes
+    status: int
+    headers: dict
+    delay: float
+    trickle: float
+    trickle_headers: bool
+
+
+class Site:
+    """Answers 404 for every path that was not added. `requests` records what was asked."""
+
+    def __init__(self, host="127.0.0.1", tls=None):
+        self.requests = []
+        self._answers = {}
+        self._closed = threading.Event()
+        self._server = ThreadingHTTPServer((host, 0), _Handler)
+        self._server.site = self
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.port = self._server.server_port
+        self._origin = f"{'https' if tls else 'http'}://{host}:{self.port}"
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_error):
+        self.close()
+
+    def close(self):
+        self._closed.set()
+        self._server.shutdown()
+        self._server.server_close()
+
+    def url(self, path="/"):
+        return self._origin + path
+
+    def add(
+        self, path, body="", *, status=200, headers=None, delay=0, trickle=0, trickle_headers=False
+    ):
+        """Serve `body` at `path`, whatever the query, and return its address.
+
+        `delay` is the seconds before the answer, and `trickle` those between its bytes. A header
+        set to None is left out. With an ETag header, a request that names it gets 304.
+        """
+        content = body.encode() if isinstance(body, str) else body
+        headers = {
+            "Content-Type": "text/html; charset=utf-8",
+            "Content-Length": len(content),
+            "Connection": "close",
+            **(headers or {}),
+        }
+        self._answers[path] = _Answer(content, status, headers, delay, trickle, trickle_headers)
+        return self.url(path)
+
+    def _serve(self, request, output):
+        self.requests.append(request)
+        answer = self._answers.get(request.path) or self._answers.get(request.path.split("?")[0])
+        answer = answer or _Answer(b"", 404, {"Connection": "close"}, 0, 0, False)
+        status, body = answer.status, answer.body
+        if request.headers.get("If-None-Match", False) == answer.headers.get("ETag"):
+            status, body = 304, b""
+        lines = [f"{name}: {value}" for name, value in answer.headers.items() if value is not None]
+        head = "\r\n".join([f"HTTP/1.1 {status} Answer", *lines, "", ""]).encode()
+        self._closed.wait(answer.delay)
+        self._write(output, head, answer.trickle if answer.trickle_headers else 0)
+        self._write(output, body, answer.trickle)
+
+    def _write(self, output, content, pause):
+        if not pause:
+            output.write(content)
+            return
+        for byte in content:
+            output.write(bytes([byte]))
+            if self._closed.wait(pause):
+                return
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        with suppress(OSError):  # A client that has seen enough hangs up.
+            self.server.site._serve(Request(self.path, self.headers), self.wfile)
