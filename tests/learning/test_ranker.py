@@ -50,3 +50,14 @@ def test_one_seed_gives_one_ranker():
     examples = list(requests(20, seed=4))
     first, second = (train_ranker(NAMES, examples).score(examples[0].signals) for _ in range(2))
     assert np.array_equal(first, second)
+
+
+def test_training_onward_learns_an_ignored_signal_and_leaves_the_start_alone(ranker):
+    before = ranker.to_bytes()
+    examples = list(requests(200, seed=5))
+    for example in examples:
+        example.signals[:, 2] = example.chosen
+    tuned = train_ranker(NAMES, examples, start=ranker)
+    unchosen, chosen = tuned.score(np.array([[0.5, 0, 0], [0.5, 0, 1]]))
+    assert unchosen < 0.1 < 0.9 < chosen
+    assert ranker.to_bytes() == before
