@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
-
-import orjson
 
 from folkmark.errors import FolkmarkError, InvalidInputError
 from folkmark.formats.entry import Entry, Skipped
+from folkmark.formats.reading import read_entries
 from folkmark.formats.tagnames import clean_tags, tag_key
 from folkmark.learning.records import Page, Save
 from folkmark.learning.text import count_words
@@ -32,20 +30,11 @@ class Dataset:
 
 
 def load_dataset(path: Path) -> Dataset:
-    """Read a JSON Lines file."""
-    rows = map(orjson.loads, path.read_bytes().splitlines())
-    entries = (
-        Entry(
-            row["url"],
-            row.get("title", ""),
-            row.get("description", ""),
-            tags=tuple(row.get("tags", ())),
-            added=datetime.fromisoformat(row["added"]) if row.get("added") else None,
-            user=row.get("user"),
-        )
-        for row in rows
-    )
-    return dataset_from(path.stem, entries)
+    """Read a file in any format that can be imported."""
+    try:
+        return dataset_from(path.stem, read_entries(path))
+    except FolkmarkError as error:
+        raise FolkmarkError(f"{path.name}: {error}") from None
 
 
 def dataset_from(name: str, entries: Iterable[Entry | Skipped]) -> Dataset:
@@ -77,6 +66,6 @@ def dataset_from(name: str, entries: Iterable[Entry | Skipped]) -> Dataset:
         page = Page(address.key, address.url, entry.title, entry.description, words)
         saves[reader, address.key] = Save(len(saves) + 1, reader, page, tags, added)
     if not saves:
-        cause = f" ({skipped[0].place}: {skipped[0].reason})" if skipped else ""
-        raise FolkmarkError(f"{name} holds no bookmarks{cause}.")
+        cause = f" At {skipped[0].place}: {skipped[0].reason}" if skipped else ""
+        raise FolkmarkError(f"There is no valid bookmark.{cause}")
     return Dataset(name, list(saves.values()), dated, tuple(skipped))

@@ -39,7 +39,7 @@ def bootstrap(
     measure = statistic or np.mean
     generator = np.random.default_rng(0)
     draws = [measure(rows[generator.integers(len(rows), size=len(rows))]) for _ in range(RESAMPLES)]
-    low, high = np.percentile(draws, [2.5, 97.5])
+    low, high = np.percentile(np.array(draws), [2.5, 97.5])
     return Estimate(float(measure(rows)), float(low), float(high))
 
 

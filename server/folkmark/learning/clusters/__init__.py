@@ -1,0 +1,1 @@
+"""Groups tags into topics, by their meaning and by how they are used together."""

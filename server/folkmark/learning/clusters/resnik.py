@@ -1,0 +1,32 @@
+"""The `resnik` clusters: Pitsilis and Wang, sections 3.1 and 3.2."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from folkmark.learning.clusters.affinity import find_exemplars
+from folkmark.learning.clusters.grouping import Members
+from folkmark.learning.clusters.usage import TagUsage
+from folkmark.learning.taxonomy import MeaningIndex, resnik_matrix, wordnet
+
+CORE_TAGS = 2500
+"""Affinity Propagation is quadratic, so rarer tags only join their nearest exemplar."""
+
+
+def cluster_by_meaning(tags: Collection[str], usage: TagUsage, damping: float) -> Members:
+    """Clusters of the tags that WordNet has. Every other tag is a cluster of its own."""
+    known = [tag for tag in tags if wordnet().senses(tag)]
+    known.sort(key=lambda tag: (-usage.standing(tag), -usage.count(tag), tag))
+    core = known[:CORE_TAGS]
+    exemplar_of = {}
+    if core:
+        similarity = resnik_matrix(core)
+        chosen = find_exemplars(similarity, similarity.min(), damping)
+        exemplar_of = {tag: core[place] for tag, place in zip(core, chosen, strict=True)}
+    exemplars = MeaningIndex(sorted(set(exemplar_of.values())))
+    for tag in known[CORE_TAGS:]:
+        if found := exemplars.nearest(tag):
+            exemplar_of[tag] = found[1]
+    members = defaultdict(list)
+    for tag in tags:
+        members[exemplar_of.get(tag, tag)].append(tag)
+    return members
