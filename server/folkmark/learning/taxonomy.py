@@ -52,6 +52,10 @@ class Taxonomy:
                 return found
         return []
 
+    def is_noun(self, word: str) -> bool:
+        """Whether WordNet has a word as it stands, as it has `windows` but not `doors`."""
+        return bool(self._senses_of(word))
+
     def concepts(self, tag: str, first_sense: bool = False) -> set[int]:
         """The concepts that subsume a tag's senses, without those that carry no information."""
         waiting = self.senses(tag)[: 1 if first_sense else None]

@@ -1,0 +1,134 @@
+"""Measures how well a reader's next saves are found among other libraries' pages."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from folkmark.errors import FolkmarkError
+from folkmark.learning.evaluation.datasets import Dataset
+from folkmark.learning.evaluation.report import Progress, Table, bootstrap, no_progress
+from folkmark.learning.interests.index import InterestIndex
+from folkmark.learning.interests.unseen import Candidates, Unseen, rank_unseen
+from folkmark.learning.records import Page, Save
+from folkmark.learning.tags.reading import Reading
+
+LISTED = 20
+NEXT_SAVES = 20
+OTHER_PAGES = 480
+MOST_ROUNDS = 30
+LEAST_SAVES = 10
+
+Ranking = Callable[[list[Unseen]], list[str]]
+"""Gives the keys of the best pages."""
+Method = Callable[[Sequence[Save]], Ranking]
+"""Learns from a library's saves, oldest first. Each call has those of the last, and more."""
+
+
+def _interests() -> Method:
+    index = InterestIndex()
+
+    def learn(saves: Sequence[Save]) -> Ranking:
+        for save in saves[len(index) :]:
+            index.put(save)
+        return lambda pages: [m.key for m in rank_unseen(index, Candidates(pages), LISTED)]
+
+    return learn
+
+
+def _tf_idf() -> Method:
+    """The cosine to the centroid of the library, over title, description, address and tags."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    library: list[list[str]] = []
+
+    def learn(saves: Sequence[Save]) -> Ranking:
+        library.extend([*_words(save.page), *save.tags] for save in saves[len(library) :])
+        vectorizer = TfidfVectorizer(analyzer=list, sublinear_tf=True)
+        centroid = np.asarray(vectorizer.fit_transform(library).mean(axis=0)).ravel()
+
+        def rank(pages: list[Unseen]) -> list[str]:
+            scores = vectorizer.transform([_words(each.page) for each in pages]) @ centroid
+            return [pages[place].page.key for place in np.argsort(-scores, kind="stable")[:LISTED]]
+
+        return rank
+
+    return learn
+
+
+def _words(page: Page) -> list[str]:
+    return list(Reading(page).terms().elements()) or [""]
+
+
+def _newest() -> Method:
+    def rank(pages: list[Unseen]) -> list[str]:
+        return [each.page.key for each in sorted(pages, key=lambda e: -e.published)[:LISTED]]
+
+    return lambda saves: rank
+
+
+METHODS: dict[str, Callable[[], Method]] = {
+    "interests": _interests,
+    "tf-idf": _tf_idf,
+    "newest": _newest,
+}
+
+
+def evaluate_feeds(
+    datasets: Sequence[Dataset], methods: Sequence[str] = (), progress: Progress = no_progress
+) -> list[Table]:
+    if len(datasets) < 2:
+        raise FolkmarkError("Give two or more libraries: each is mixed with the others' pages.")
+    note = (
+        f"In each round, the next {NEXT_SAVES} saves are mixed with {OTHER_PAGES} pages that the "
+        "other libraries saved at about that time. Brackets hold 95% bootstrap intervals."
+    )
+    described = Table(f"Feed entries with title, address and description: nDCG@{LISTED}", note=note)
+    bare = Table(f"Feed entries with title and address alone: nDCG@{LISTED}")
+    chosen = [method for method in METHODS if method in methods or not methods]
+    for dataset in datasets:
+        others = [save for other in datasets if other is not dataset for save in other.saves]
+        rounds = list(_rounds(dataset, others))
+        for method in chosen:
+            learn = METHODS[method]()
+            scores = []
+            for done, (known, wanted, pages) in enumerate(rounds, 1):
+                rank = learn(dataset.saves[:known])
+                titles = [replace(p, page=replace(p.page, description="")) for p in pages]
+                scores.append([_ndcg(rank(each), wanted) for each in (pages, titles)])
+                progress(f"{dataset.name}, {method}", done, len(rounds))
+            for table, column in zip((described, bare), np.transpose(scores), strict=True):
+                table.set(method, dataset.name, bootstrap(column))
+    described.add_mean()
+    bare.add_mean()
+    return [described, bare]
+
+
+def _rounds(dataset: Dataset, others: list[Save]) -> Iterator[tuple[int, set[str], list[Unseen]]]:
+    """Over a library's last fifth: how many saves are known, the next ones, and the mixture."""
+    saves = dataset.saves
+    if len(saves) < LEAST_SAVES:
+        raise FolkmarkError(f"{dataset.name} is too small: it needs {LEAST_SAVES} bookmarks.")
+    own = {save.page.key for save in saves}
+    others = list({save.page.key: save for save in others if save.page.key not in own}.values())
+    if not others:
+        raise FolkmarkError(f"The other libraries hold no page that {dataset.name} does not.")
+    shuffler = random.Random(0)
+    shuffler.shuffle(others)
+    times = np.array([save.added for save in others])
+    first = len(saves) - min(len(saves) // 5, MOST_ROUNDS * NEXT_SAVES)
+    for known in range(first, len(saves), NEXT_SAVES):
+        coming = saves[known : known + NEXT_SAVES]
+        distances = abs(times - coming[len(coming) // 2].added)
+        mixed = coming + [others[n] for n in np.argsort(distances, kind="stable")[:OTHER_PAGES]]
+        shuffler.shuffle(mixed)
+        # A feed entry has no main text, and no tags of the reader's.
+        pages = [Unseen(replace(save.page, words={}), save.added) for save in mixed]
+        yield known, {save.page.key for save in coming}, pages
+
+
+def _ndcg(listed: list[str], wanted: set[str]) -> float:
+    discounts = 1 / np.log2(np.arange(LISTED) + 2)
+    gain = discounts[: len(listed)] @ [key in wanted for key in listed]
+    return float(gain / discounts[: len(wanted)].sum())

@@ -1,0 +1,1 @@
+"""Finds what to read in one reader's own saves and feeds, with no community."""

@@ -1,0 +1,174 @@
+"""Proposes merges of tags that are one tag under two names."""
+
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+from folkmark.learning.clusters.usage import TagUsage
+from folkmark.learning.spelling import spelling
+from folkmark.learning.taxonomy import wordnet
+
+TYPO_LENGTH = 6
+TYPO_RATIO = 3
+"""A tag is used at least this many times as often as its misspelling."""
+SOME_COMPANY = 0.15
+SAME_COMPANY = 0.35
+"""Cosines between the tags that two tags are used with."""
+_MOST_ALIKE = 8
+
+# Between digits a separator means something (`1.1`, `11`), and so does the dot of `.net`.
+_SEPARATOR = re.compile(r"(?<=[^\W\d])[-_./]|(?<=\d)[-_./](?!\d)|^#(?=\w\w)|['’]|(?<=\w)[:;]$")
+_ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
+_BRITISH = re.compile(
+    r"(?<=\w{3}[iy])s(?=(?:ation|e|ing|er)s?$)|(?<=\w{3}o)u(?=r(?:s?$|ite|al))|(?<=\w{3}t)re(?=s?$)"
+    r"|(?<=\w{3}el)l(?=ing$)"
+)
+_AMERICAN = {"s": "z", "u": "", "re": "er", "l": ""}
+
+Pairs = Iterator[tuple[str, str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Merge:
+    keep: str
+    """The more used of the two."""
+    merge: str
+    reason: str
+
+
+def propose_merges(usage: TagUsage) -> list[Merge]:
+    """The surest kinds of proposal first, and within a kind the most used tags.
+
+    No tag is merged twice, or both merged and kept, so all of them can be accepted.
+    """
+    tags = _Vocabulary(usage)
+    kinds = (
+        (tags.alike(tags.bare.get), "They differ only in punctuation or accents"),
+        (tags.plurals(), "One is the plural of the other"),
+        (tags.alike(tags.american), "They are the British and the American spelling"),
+        (tags.misspellings(), "It looks like a misspelling, and you use them with the same tags"),
+        (tags.stems(), "They have one stem, and you use them with the same tags"),
+        (tags.initials(), "One is the other's initials, and you use them with the same tags"),
+        (tags.synonyms(), "They mean the same, and you use them with the same tags"),
+    )
+    merges: dict[str, Merge] = {}
+    kept = set()
+    for pairs, reason in kinds:
+        for keep, merge in sorted(pairs, key=lambda pair: [tags.rank[tag] for tag in pair]):
+            if keep not in merges and merge not in merges and merge not in kept:
+                merges[merge] = Merge(keep, merge, reason)
+                kept.add(keep)
+    return list(merges.values())
+
+
+class _Vocabulary:
+    """Finds pairs of tags, the more used one first."""
+
+    def __init__(self, usage: TagUsage) -> None:
+        self._usage = usage
+        ranked = sorted(usage.tags, key=lambda tag: (-usage.count(tag), len(tag), tag))
+        self.rank = {tag: place for place, tag in enumerate(ranked)}
+        self.bare = {tag: _bare(tag) for tag in ranked}
+
+    def alike(self, key: Callable[[str], Hashable]) -> Pairs:
+        return self._sharing(lambda tag: [key(tag)])
+
+    def american(self, tag: str) -> str:
+        return _BRITISH.sub(lambda found: _AMERICAN[found[0]], self.bare[tag])
+
+    def plurals(self) -> Pairs:
+        for pair in self._sharing(lambda tag: {self.bare[tag], *_singulars(self.bare[tag])}):
+            one, many = sorted((self.bare[tag] for tag in pair), key=len)
+            # `windows` and `news` are words of their own, and `rails` and `https` are names.
+            doubtful = wordnet().is_noun(many) or len(one) < 5
+            if one in _singulars(many) and (not doubtful or self._company(*pair) >= SOME_COMPANY):
+                yield pair
+
+    def misspellings(self) -> Pairs:
+        count = self._usage.count
+        for right, wrong in self._sharing(lambda tag: _with_one_letter_less(self.bare[tag])):
+            if (
+                count(right) >= TYPO_RATIO * count(wrong)
+                and _is_slip(self.bare[right], self.bare[wrong])
+                and not wordnet().senses(wrong)
+                and self._company(right, wrong) >= SOME_COMPANY
+            ):
+                yield right, wrong
+
+    def stems(self) -> Pairs:
+        return self._in_same_company(self.alike(lambda tag: spelling(self.bare[tag])))
+
+    def initials(self) -> Pairs:
+        for tag in self.rank:
+            words = tag.split("-")
+            short = "".join(word[:1] for word in words)
+            if len(words) > 1 and len(short) > 1 and short in self.rank:
+                pair = (tag, short) if self.rank[tag] < self.rank[short] else (short, tag)
+                yield from self._in_same_company([pair])
+
+    def synonyms(self) -> Pairs:
+        def commonest_sense(tag: str) -> list[int]:
+            return wordnet().senses(tag)[:1] if self._usage.count(tag) > 1 else []
+
+        return self._in_same_company(self._sharing(commonest_sense))
+
+    def _sharing(self, keys: Callable[[str], Iterable[Hashable]]) -> Pairs:
+        groups = defaultdict(list)
+        for tag in self.rank:
+            for key in keys(tag):
+                groups[key].append(tag)
+        for group in groups.values():
+            if len(group) > 1:
+                yield from combinations(group[:_MOST_ALIKE], 2)
+
+    def _in_same_company(self, pairs: Iterable[tuple[str, str]]) -> Pairs:
+        return (pair for pair in pairs if self._company(*pair) >= SAME_COMPANY)
+
+    def _company(self, first: str, second: str) -> float:
+        one, other = self._profile(first, second), self._profile(second, first)
+        product = math.fsum(one[tag] * other[tag] for tag in one.keys() & other.keys())
+        return product and product / math.hypot(*one.values()) / math.hypot(*other.values())
+
+    def _profile(self, tag: str, without: str) -> dict[str, float]:
+        companions = self._usage.companions(tag)
+        del companions[without]
+        count = self._usage.count
+        return {each: times / math.log(2 + count(each)) for each, times in companions.items()}
+
+
+def _bare(tag: str) -> str:
+    if tag.isascii() and tag.isalnum():
+        return tag
+    return _SEPARATOR.sub("", _ACCENT.sub("", unicodedata.normalize("NFKD", tag))) or tag
+
+
+def _singulars(word: str) -> set[str]:
+    if len(word) < 4 or not word.endswith("s") or word.endswith("ss"):
+        return set()
+    forms = {word[:-1]}
+    if word.endswith(("ses", "xes", "ches", "shes")):
+        forms.add(word[:-2])
+    if word.endswith("ies"):
+        forms.add(word[:-3] + "y")
+    return forms
+
+
+def _with_one_letter_less(word: str) -> set[str]:
+    if len(word) < TYPO_LENGTH or not (word.isascii() and word.isalpha()):
+        return set()
+    return {word, *(word[:place] + word[place + 1 :] for place in range(1, len(word)))}
+
+
+def _is_slip(right: str, wrong: str) -> bool:
+    """Whether a letter inside was dropped, added, swapped or replaced. An ending is no slip."""
+    start = next((n for n, (a, b) in enumerate(zip(right, wrong, strict=False)) if a != b), None)
+    if start is None:
+        return False
+    one, other = right[start:], wrong[start:]
+    swapped = len(one) > 1 and other == one[1] + one[0] + one[2:]
+    replaced = len(one) > 1 and one[1:] == other[1:] and len(right) > TYPO_LENGTH + 1
+    return swapped or replaced or one[1:] == other or one == other[1:]
