@@ -1,0 +1,99 @@
+"""The saved text of pages. Its owner reads a captured copy before a fetched one."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from folkmark import limits
+from folkmark.learning.text import count_words
+from folkmark.library.bookmarks import Bookmark
+from folkmark.library.drafts import Draft, Mode, Source, storable
+from folkmark.storage.columns import now
+from folkmark.storage.database import batches, execute, upsert
+from folkmark.storage.tables import copies
+
+
+class Copy(NamedTuple):
+    source: Source
+    stored: datetime
+    text: str
+    keywords: list[str]
+    feeds: list[str]
+
+
+class NewTexts(NamedTuple):
+    searchable: dict[int, str]
+    """By bookmark id, the text that its owner reads from now on."""
+    shared: set[int]
+    """The shared bookmarks that gained a fetched text."""
+
+
+def read_copies(bookmarks: Collection[Bookmark]) -> dict[int, Copy]:
+    """By bookmark id. Takes bookmarks, which only their owner's queries return in full."""
+    found: dict[int, Copy] = {}
+    for ids in batches(bookmark.id for bookmark in bookmarks):
+        rows = select(copies.c.bookmark_id, *copies.c[Copy._fields]).where(
+            copies.c.bookmark_id.in_(ids)
+        )
+        for bookmark_id, *values in execute(rows.order_by(copies.c.source.desc())):
+            found[bookmark_id] = Copy(*values)
+    return found
+
+
+def with_text(bookmarks: Collection[Bookmark]) -> set[int]:
+    """The ids of those that have a saved text."""
+    return {bookmark_id for bookmark_id, _ in _present([bookmark.id for bookmark in bookmarks])}
+
+
+def store_copies(pages: Sequence[tuple[Bookmark, Draft]]) -> NewTexts:
+    """Only a fresh capture replaces a text: a page fetched years later may be a parked domain."""
+    texts = NewTexts({}, set())
+    present = _present([bookmark.id for bookmark, _ in pages])
+    rows = []
+    for bookmark, draft in pages:
+        replaces = draft.source == "captured" and draft.mode is not Mode.FILL
+        if not draft.page or not draft.page.text:
+            continue
+        if (bookmark.id, draft.source) in present and not replaces:
+            continue
+        text = storable(draft.page.text[: limits.PAGE_TEXT_LENGTH])
+        rows.append(
+            {
+                "bookmark_id": bookmark.id,
+                "source": draft.source,
+                "stored": now(),
+                "text": text,
+                "words": count_words(text),
+                "keywords": [storable(keyword) for keyword in draft.page.keywords],
+                "feeds": [storable(address) for address in draft.page.feeds],
+            }
+        )
+        if draft.source == "captured" or (bookmark.id, "captured") not in present:
+            texts.searchable[bookmark.id] = text
+        if draft.source == "fetched" and bookmark.shared:
+            texts.shared.add(bookmark.id)
+    if rows:
+        upsert(copies, rows)
+    return texts
+
+
+def disown_fetched(ids: Collection[int]) -> None:
+    """After a change of address, the old page's text stays, but for its owner alone."""
+    present = _present(ids)
+    for bookmark_id in ids:
+        fetched = (copies.c.bookmark_id == bookmark_id) & (copies.c.source == "fetched")
+        if (bookmark_id, "captured") in present:
+            execute(copies.delete().where(fetched))
+        else:
+            execute(copies.update().where(fetched).values(source="captured"))
+
+
+def _present(ids: Collection[int]) -> set[tuple[int, str]]:
+    keys = select(copies.c.bookmark_id, copies.c.source)
+    return {
+        (bookmark_id, source)
+        for batch in batches(ids)
+        for bookmark_id, source in execute(keys.where(copies.c.bookmark_id.in_(batch)))
+    }

@@ -1,0 +1,42 @@
+"""Hands a user's bookmarks to the writers of files and feeds."""
+
+from collections.abc import Iterator
+
+from folkmark.formats.entry import Entry
+from folkmark.formats.writing import ExportFormat, write_entries
+from folkmark.library.bookmarks import Bookmark, all_bookmarks
+from folkmark.library.copies import read_copies
+from folkmark.library.users import User
+from folkmark.storage.database import batches
+
+
+def export_library(user: User, kind: ExportFormat) -> Iterator[bytes]:
+    """The whole library as a file, oldest first. Only JSON Lines carries the saved texts."""
+    for pieces in batches(write_entries(kind, _entries(user, with_text=kind == "jsonl")), 200):
+        yield "".join(pieces).encode()
+
+
+def _entries(user: User, *, with_text: bool) -> Iterator[Entry]:
+    for bookmarks in all_bookmarks(user):
+        for batch in batches(bookmarks, 200):
+            copies = read_copies(batch) if with_text else {}
+            for bookmark in batch:
+                entry = as_entry(bookmark)
+                entry.user = user.name
+                entry.text = copies[bookmark.id].text if bookmark.id in copies else ""
+                yield entry
+
+
+def as_entry(bookmark: Bookmark) -> Entry:
+    return Entry(
+        url=bookmark.url,
+        title=bookmark.title,
+        description=bookmark.description,
+        notes=bookmark.notes,
+        tags=tuple(bookmark.tags),
+        added=bookmark.added,
+        modified=bookmark.modified,
+        shared=bookmark.shared,
+        unread=bookmark.unread,
+        archived=bookmark.archived,
+    )

@@ -1,0 +1,112 @@
+"""The pages that wait to be fetched. A row stays until its fetch has ended for good."""
+
+from collections.abc import Collection
+from datetime import timedelta
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, func, select
+
+from folkmark.library.bookmarks import Bookmark
+from folkmark.library.users import User
+from folkmark.storage.columns import now
+from folkmark.storage.database import SERVER, current_settings, execute, upsert, writing
+from folkmark.storage.tables import bookmarks, fetches, host_turns
+
+LEASE = timedelta(seconds=90)
+"""A claimed fetch that has not ended by then has lost its process, and is due again."""
+HOST_PAUSE = timedelta(seconds=2)
+
+
+class FetchPlan(NamedTuple):
+    urgent: bool
+    """Urgent fetches have workers of their own and do not wait for the host's turn."""
+    fill: bool
+    """Whether the page may fill an empty title or description."""
+    delay: timedelta = timedelta()
+
+
+SOON = FetchPlan(urgent=True, fill=True)
+IN_REQUEST = FetchPlan(urgent=True, fill=True, delay=LEASE)
+"""The web process fetches it; a worker steps in only if that process dies."""
+GENTLY = FetchPlan(urgent=False, fill=True)
+TEXT_ONLY = FetchPlan(urgent=False, fill=False, delay=timedelta(minutes=1))
+CHECK = FetchPlan(urgent=False, fill=False)
+
+
+class Fetch(NamedTuple):
+    bookmark_id: int
+    user_id: int
+    url: str
+    host: str
+    fill: bool
+    attempts: int
+
+
+def plan_fetches(wanted: Collection[Bookmark], plan: FetchPlan) -> None:
+    if wanted and current_settings().fetch:
+        common = {
+            "urgent": plan.urgent,
+            "fill": plan.fill,
+            "attempts": 0,
+            "due": now() + plan.delay,
+        }
+        with writing():
+            upsert(fetches, [{"bookmark_id": b.id, "host": b.host, **common} for b in wanted])
+
+
+def claim_fetch(*, urgent: bool) -> Fetch | None:
+    """Take the next due fetch, so that no other worker does."""
+    if not is_due(urgent=urgent):
+        return None
+    ready = _due(urgent) if urgent else _due(urgent) & host_is_free(fetches.c.host)
+    columns = (*bookmarks.c["id", "user_id", "url", "host"], *fetches.c["fill", "attempts"])
+    found = select(*columns).join_from(fetches, bookmarks).where(ready).order_by(fetches.c.due)
+    with writing(SERVER):
+        row = execute(found.limit(1)).first()
+        if row is None:
+            return None
+        execute(fetches.update().where(fetches.c.bookmark_id == row.id).values(due=now() + LEASE))
+        rest_host(row.host)
+    return Fetch(*row)
+
+
+def is_due(*, urgent: bool) -> bool:
+    return execute(select(fetches.c.bookmark_id).where(_due(urgent)).limit(1)).first() is not None
+
+
+def finish_fetch(fetch: Fetch, state: str, note: str, retry_in: timedelta | None = None) -> None:
+    """Name the outcome on the bookmark; then try again later, or leave the queue."""
+    own = fetches.c.bookmark_id == fetch.bookmark_id
+    bookmark = bookmarks.update().where(bookmarks.c.id == fetch.bookmark_id)
+    with writing():
+        execute(bookmark.values(link_state=state, link_note=note))
+        if retry_in is None:
+            execute(fetches.delete().where(own))
+        else:
+            again = {"urgent": False, "attempts": fetch.attempts + 1, "due": now() + retry_in}
+            execute(fetches.update().where(own).values(again))
+
+
+def waiting_fetches(user: User) -> int:
+    """How many of the user's pages have not had their first try yet."""
+    own = select(func.count()).select_from(fetches.join(bookmarks))
+    count: int = execute(
+        own.where(bookmarks.c.user_id == user.id, fetches.c.attempts == 0)
+    ).scalar_one()
+    return count
+
+
+def host_is_free(host: ColumnElement[str]) -> ColumnElement[bool]:
+    return host.not_in(select(host_turns.c.host).where(host_turns.c.next > now()))
+
+
+def rest_host(host: str, pause: timedelta = HOST_PAUSE) -> None:
+    """Keep every worker's background fetches away from the host for a while."""
+    with writing(SERVER):
+        execute(host_turns.delete().where(host_turns.c.next < now()))
+        until = execute(select(host_turns.c.next).where(host_turns.c.host == host)).scalar()
+        upsert(host_turns, [{"host": host, "next": max(now() + pause, until or now())}])
+
+
+def _due(urgent: bool) -> ColumnElement[bool]:
+    return (fetches.c.urgent == urgent) & (fetches.c.due <= now())

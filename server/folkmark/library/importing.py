@@ -1,0 +1,125 @@
+"""Brings a file's bookmarks into libraries, and reports what became of each."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from folkmark.errors import FolkmarkError, InvalidInputError
+from folkmark.formats.entry import Entry, Skipped
+from folkmark.library import fetch_queue
+from folkmark.library.drafts import Draft, Mode, storable
+from folkmark.library.saving import save_bookmarks
+from folkmark.library.users import User, create_user, find_user
+from folkmark.pages.page import CleanPage
+
+LISTED_SKIPS = 1000
+# A batch holds up other writers while it is stored, so it is kept to a fraction of a second.
+_BATCH_CHARACTERS = 1_000_000
+_ENTRY_CHARACTERS = 400
+
+
+@dataclass
+class ImportReport:
+    added: int = 0
+    merged: int = 0
+    """Already there, and gained a tag or a field."""
+    unchanged: int = 0
+    skipped: int = 0
+    skips: list[Skipped] = field(default_factory=list)
+    """The first LISTED_SKIPS of them."""
+    shared: int = 0
+    """How many of the added and merged are shared."""
+
+    @property
+    def read(self) -> int:
+        return self.added + self.merged + self.unchanged + self.skipped
+
+    def skip(self, skipped: Skipped) -> None:
+        self.skipped += 1
+        if len(self.skips) < LISTED_SKIPS:
+            self.skips.append(
+                Skipped(skipped.place, storable(skipped.label[:200]), storable(skipped.reason))
+            )
+
+
+def import_entries(
+    entries: Iterable[Entry | Skipped],
+    user: User | None,
+    progress: Callable[[int], object] = lambda read: None,
+) -> ImportReport:
+    """Import for one user, or with None for the users that the entries name, made as needed.
+
+    Repeating an import changes nothing, so one that was interrupted is simply run again.
+    """
+    importer = _Importer(user)
+    batch: list[Entry] = []
+    size = 0
+    for entry in entries:
+        if isinstance(entry, Skipped):
+            importer.report.skip(entry)
+            continue
+        batch.append(entry)
+        size += _ENTRY_CHARACTERS + len(entry.text) + len(entry.description)
+        if size >= _BATCH_CHARACTERS:
+            importer.store(batch)
+            progress(importer.report.read)
+            batch, size = [], 0
+    importer.store(batch)
+    progress(importer.report.read)
+    return importer.report
+
+
+class _Importer:
+    def __init__(self, user: User | None) -> None:
+        self.report = ImportReport()
+        self._user = user
+        self._named: dict[str, User] = {}
+
+    def store(self, batch: list[Entry]) -> None:
+        by_user: dict[User, list[Entry]] = defaultdict(list)
+        if self._user:
+            by_user[self._user] = batch
+        else:
+            for entry in batch:
+                try:
+                    by_user[self._owner(entry)].append(entry)
+                except FolkmarkError as error:
+                    self.report.skip(Skipped(entry.place, entry.url, str(error)))
+        for user, entries in by_user.items():
+            self._store(user, entries)
+
+    def _owner(self, entry: Entry) -> User:
+        if not entry.user:
+            raise InvalidInputError("user", "The row names no user.")
+        if entry.user not in self._named:
+            self._named[entry.user] = find_user(entry.user) or create_user(entry.user, None)
+        return self._named[entry.user]
+
+    def _store(self, user: User, entries: list[Entry]) -> None:
+        outcomes = save_bookmarks(user, [_draft(entry) for entry in entries], fetch_queue.GENTLY)
+        for entry, outcome in zip(entries, outcomes, strict=True):
+            if isinstance(outcome, FolkmarkError):
+                self.report.skip(Skipped(entry.place, entry.url or entry.title, str(outcome)))
+            elif outcome.effect == "unchanged":
+                self.report.unchanged += 1
+            else:
+                self.report.added += outcome.effect == "added"
+                self.report.merged += outcome.effect == "changed"
+                self.report.shared += outcome.bookmark.shared
+
+
+def _draft(entry: Entry) -> Draft:
+    return Draft(
+        url=entry.url,
+        title=entry.title,
+        description=entry.description,
+        notes=entry.notes,
+        tags=(*entry.tags, *(folder.replace(",", " ") for folder in entry.folders)),
+        shared=bool(entry.shared),
+        unread=entry.unread,
+        archived=entry.archived,
+        added=entry.added,
+        modified=entry.modified,
+        mode=Mode.FILL,
+        page=CleanPage("", "", entry.text, (), ()) if entry.text else None,
+    )

@@ -1,0 +1,28 @@
+"""The dead-link check: which of a user's links are gone, blocked or down."""
+
+from sqlalchemy import func, select
+
+from folkmark.errors import FolkmarkError
+from folkmark.library import fetch_queue
+from folkmark.library.bookmarks import all_bookmarks
+from folkmark.library.users import User
+from folkmark.storage.database import current_settings, read_pairs
+from folkmark.storage.tables import bookmarks
+
+
+def require_fetching() -> None:
+    if not current_settings().fetch:
+        raise FolkmarkError("Fetching is turned off on this server (FOLKMARK_FETCH=off).")
+
+
+def check_links(user: User) -> None:
+    """Queue every page of the user for a gentle fetch."""
+    require_fetching()
+    for batch in all_bookmarks(user):
+        fetch_queue.plan_fetches(batch, fetch_queue.CHECK)
+
+
+def link_states(user: User) -> dict[str, int]:
+    """The number of bookmarks in each state; the empty state is "not tried yet"."""
+    counts = select(bookmarks.c.link_state, func.count()).where(bookmarks.c.user_id == user.id)
+    return read_pairs(counts.group_by(bookmarks.c.link_state))

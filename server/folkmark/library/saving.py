@@ -1,0 +1,159 @@
+"""The one way in which bookmarks are written, for forms, the API, imports and edits alike."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from sqlalchemy import bindparam
+
+from folkmark.errors import FolkmarkError, InvalidInputError, NotFoundError
+from folkmark.library import copies, fetch_queue
+from folkmark.library.bookmarks import Bookmark, as_shared, own_bookmarks, own_bookmarks_by_key
+from folkmark.library.changes import record_changes
+from folkmark.library.drafts import Draft, checked, created, edited
+from folkmark.library.fetch_queue import FetchPlan
+from folkmark.library.search.index import index_bookmarks, index_texts
+from folkmark.library.tags import Vocabulary
+from folkmark.library.users import User
+from folkmark.pages.urls import Address
+from folkmark.storage.columns import now
+from folkmark.storage.database import COMMUNITY, execute, execute_many, writing
+from folkmark.storage.tables import bookmarks
+
+_INSERT = bookmarks.insert().returning(bookmarks.c.url_key, bookmarks.c.id)
+_UPDATE = bookmarks.update().where(bookmarks.c.id == bindparam("bookmark_id"))
+_COLUMNS = Bookmark._fields[1:]
+
+
+class Saved(NamedTuple):
+    bookmark: Bookmark
+    effect: Literal["added", "changed", "unchanged"]
+    before: Bookmark | None
+
+
+def save_bookmark(user: User, draft: Draft, fetch: FetchPlan | None = None) -> Saved:
+    (outcome,) = save_bookmarks(user, [draft], fetch)
+    if isinstance(outcome, FolkmarkError):
+        raise outcome
+    return outcome
+
+
+def save_bookmarks(
+    user: User, drafts: Sequence[Draft], fetch: FetchPlan | None = None
+) -> list[Saved | FolkmarkError]:
+    """Save in one transaction. A draft that is refused has its error in its place."""
+    addresses = [_address_or_error(draft) for draft in drafts]
+    with writing(user.id):
+        batch = _Batch(user, drafts, addresses)
+        outcomes = [batch.apply(*pair) for pair in zip(drafts, addresses, strict=True)]
+        batch.write(fetch)
+    return [
+        outcome
+        if isinstance(outcome, FolkmarkError)
+        else Saved(batch.current[outcome.bookmark.url_key], outcome.effect, outcome.before)
+        for outcome in outcomes
+    ]
+
+
+def _address_or_error(draft: Draft) -> Address | FolkmarkError | None:
+    try:
+        return checked(draft)
+    except FolkmarkError as error:
+        return error
+
+
+class _Batch:
+    """Applies drafts in memory, then writes what differs. All maps are by duplicate key."""
+
+    def __init__(
+        self,
+        user: User,
+        drafts: Sequence[Draft],
+        addresses: Sequence[Address | FolkmarkError | None],
+    ) -> None:
+        self.user = user
+        self.moment = now()
+        keys = {address.key for address in addresses if isinstance(address, Address)}
+        self.stored = own_bookmarks(user, {draft.id for draft in drafts if draft.id})
+        self.stored |= {found.id: found for found in own_bookmarks_by_key(user, keys).values()}
+        self.current = {bookmark.url_key: bookmark for bookmark in self.stored.values()}
+        self.pages: dict[str, Draft] = {}
+        valid = (d for d, a in zip(drafts, addresses, strict=True) if not isinstance(a, Exception))
+        self.vocabulary = Vocabulary(
+            user,
+            *(draft.tags or () for draft in valid),
+            *(bookmark.tags for bookmark in self.stored.values()),
+        )
+
+    def apply(self, draft: Draft, address: Address | FolkmarkError | None) -> Saved | FolkmarkError:
+        if isinstance(address, FolkmarkError):
+            return address
+        if draft.tags:
+            draft.tags = self.vocabulary.spelled(draft.tags)
+        try:
+            saved = self._apply(draft, address)
+        except FolkmarkError as error:
+            return error
+        if saved.before:
+            del self.current[saved.before.url_key]
+        self.current[saved.bookmark.url_key] = saved.bookmark
+        if draft.page:
+            self.pages[saved.bookmark.url_key] = draft
+        return saved
+
+    def _apply(self, draft: Draft, address: Address | None) -> Saved:
+        holder = self.current.get(address.key) if address else None
+        if draft.id is not None:
+            if draft.id not in self.stored:
+                raise NotFoundError("There is no such bookmark in your library.")
+            if holder and holder.id != draft.id:
+                raise InvalidInputError("url", "Another of your bookmarks has this address.")
+            holder = self.current[self.stored[draft.id].url_key]
+        if holder is None:
+            assert address is not None
+            share = bool(self.user.preferences.share_by_default)
+            return Saved(created(draft, address, self.user.id, share, self.moment), "added", None)
+        bookmark = edited(holder, draft, address)
+        if bookmark == holder:
+            return Saved(holder, "unchanged", holder)
+        if bookmark.id:
+            bookmark = bookmark._replace(modified=self.moment)
+        return Saved(bookmark, "changed", holder)
+
+    def write(self, fetch: FetchPlan | None) -> None:
+        new = [bookmark for bookmark in self.current.values() if not bookmark.id]
+        altered = [b for b in self.current.values() if b.id and b != self.stored[b.id]]
+        execute_many(_UPDATE, [{"bookmark_id": b.id, **_row(b)} for b in altered])
+        if new:
+            for key, bookmark_id in execute(_INSERT, [_row(bookmark) for bookmark in new]):
+                self.current[key] = Bookmark(bookmark_id, *self.current[key][1:])
+        pairs = [(self.stored[bookmark.id], bookmark) for bookmark in altered]
+        written = [*pairs, *((None, self.current[bookmark.url_key]) for bookmark in new)]
+        moved = [after for before, after in pairs if before.url_key != after.url_key]
+        copies.disown_fetched([bookmark.id for bookmark in moved])
+        texts = copies.store_copies([(self.current[key], d) for key, d in self.pages.items()])
+
+        self.vocabulary.relink(written)
+        index_bookmarks(written)
+        index_texts(self.user.id, texts.searchable)
+        record_changes(self.user.id, {after.id for _, after in written} | texts.searchable.keys())
+        seen = {b.id for a, b in written if (a and as_shared(a)) != as_shared(b)}
+        record_changes(COMMUNITY, seen | texts.shared)
+        self._plan_fetches(fetch, moved, [b for a, b in pairs if b.shared and not a.shared])
+
+    def _plan_fetches(
+        self, plan: FetchPlan | None, moved: list[Bookmark], newly_shared: list[Bookmark]
+    ) -> None:
+        """The server fetches a page unless it has its text; a shared page needs its own fetch."""
+        wanted = {bookmark.id: bookmark for bookmark in (*moved, *newly_shared)}
+        if plan:
+            for key, bookmark in self.current.items():
+                if bookmark.shared or key not in self.pages:
+                    wanted[bookmark.id] = bookmark
+        unfetched = [bookmark for bookmark in wanted.values() if bookmark.link_state != "ok"]
+        if plan is fetch_queue.GENTLY:
+            unfetched = [bookmark for bookmark in unfetched if bookmark.id not in self.stored]
+        fetch_queue.plan_fetches(unfetched, plan or fetch_queue.GENTLY)
+
+
+def _row(bookmark: Bookmark) -> dict[str, object]:
+    return dict(zip(_COLUMNS, bookmark[1:], strict=True))

@@ -1,0 +1,152 @@
+"""Lists bookmarks: filtered, searched, sorted and cut into pages."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+from sqlalchemy import ColumnElement, Select, func, select
+
+from folkmark.library.bookmarks import (
+    IS_SHARED,
+    SHARED_TITLE,
+    Bookmark,
+    in_order,
+    own_bookmarks,
+    shared_bookmarks,
+)
+from folkmark.library.search.conditions import ClusterTags, Conditions, rows_with
+from folkmark.library.search.index import PARTS, Part
+from folkmark.library.search.query import Node, Words, parse, sought_words
+from folkmark.library.users import User
+from folkmark.storage.database import COMMUNITY, execute
+from folkmark.storage.tables import bookmarks
+
+Sort = Literal[
+    "added_desc",
+    "added_asc",
+    "modified_desc",
+    "modified_asc",
+    "title_asc",
+    "title_desc",
+    "relevance",
+]
+
+_WEIGHTS = {
+    Part.HEADING: 4.0,
+    Part.DETAILS: 2.0,
+    Part.TEXT: 1.0,
+    Part.SHARED_HEADING: 4.0,
+    Part.SHARED_DETAILS: 2.0,
+}
+
+
+def _no_clusters(_name: str) -> Collection[str]:
+    return ()
+
+
+@dataclass(frozen=True)
+class Search:
+    query: str = ""
+    view: Literal["active", "archived", "all", "shared"] = "active"
+    """The first three are the asker's own; "shared" is every member's shared bookmarks."""
+    reader_id: int | None = None
+    """Whose shared bookmarks."""
+    sort: Sort = "added_desc"
+    """Relevance is newest first where the query has no words."""
+    unread: bool | None = None
+    shared: bool | None = None
+    added_since: datetime | None = None
+    modified_since: datetime | None = None
+    cluster_tags: ClusterTags = _no_clusters
+
+
+class Found(NamedTuple):
+    total: int
+    bookmarks: list[Bookmark]
+    words: list[Words]
+    """What to highlight."""
+
+
+def find_bookmarks(user: User, search: Search, limit: int, offset: int = 0) -> Found:
+    """Raises InvalidInputError for a malformed query."""
+    tree = parse(search.query)
+    if tree is None:
+        conditions = _conditions(user, search, None)
+        total = execute(select(func.count()).select_from(bookmarks).where(*conditions)).scalar_one()
+        ids = execute(_ids(search, conditions).limit(limit).offset(offset)).scalars().all()
+    else:
+        # One pass gives both the count and the page; matching is the costly part.
+        matches = matching_ids(user, search)
+        total, ids = len(matches), matches[offset : offset + limit]
+    found = shared_bookmarks(ids) if search.view == "shared" else own_bookmarks(user, ids)
+    return Found(total, in_order(ids, found), list(sought_words(tree)))
+
+
+def matching_ids(user: User, search: Search) -> Sequence[int]:
+    """Every match, in order."""
+    tree = parse(search.query)
+    ids: Sequence[int] = execute(_ids(search, _conditions(user, search, tree))).scalars().all()
+    if search.sort == "relevance" and (words := list(sought_words(tree))):
+        return _ranked(ids, _scope(user, search), words)
+    return ids
+
+
+def _scope(user: User, search: Search) -> int:
+    return COMMUNITY if search.view == "shared" else user.id
+
+
+def _conditions(user: User, search: Search, tree: Node | None) -> list[ColumnElement[bool]]:
+    conditions = []
+    if search.view == "shared":
+        conditions.append(IS_SHARED)
+        if search.reader_id is not None:
+            conditions.append(bookmarks.c.user_id == search.reader_id)
+    else:
+        conditions.append(bookmarks.c.user_id == user.id)
+        if search.view != "all":
+            conditions.append(bookmarks.c.archived == (search.view == "archived"))
+        if search.unread is not None:
+            conditions.append(bookmarks.c.unread == search.unread)
+        if search.shared is not None:
+            conditions.append(bookmarks.c.shared == search.shared)
+    if search.added_since:
+        conditions.append(bookmarks.c.added > search.added_since)
+    if search.modified_since:
+        conditions.append(_modified(search) > search.modified_since)
+    if tree:
+        conditions.append(Conditions(_scope(user, search), search.cluster_tags).of(tree))
+    return conditions
+
+
+def _modified(search: Search) -> ColumnElement[datetime]:
+    return bookmarks.c.added if search.view == "shared" else bookmarks.c.modified
+
+
+def _ids(search: Search, conditions: list[ColumnElement[bool]]) -> Select[int]:
+    field, _, direction = search.sort.partition("_")
+    key: ColumnElement[Any] = _modified(search) if field == "modified" else bookmarks.c.added
+    if field == "title":
+        title = SHARED_TITLE if search.view == "shared" else bookmarks.c.title
+        key = func.lower(func.coalesce(func.nullif(title, ""), bookmarks.c.url))
+    order = (key, bookmarks.c.id) if direction == "asc" else (key.desc(), bookmarks.c.id.desc())
+    return select(bookmarks.c.id).where(*conditions).order_by(*order)
+
+
+def _ranked(ids: Sequence[int], scope: int, words: list[Words]) -> list[int]:
+    """Rare words count more, as do whole words, words side by side, and words in the title.
+
+    The databases' own ranking is no use here: it draws on every user's private text.
+    """
+    sought = {*words, *(Words(term.tokens, prefix=False) for term in words)}
+    if len(words) > 1:
+        sought.add(Words(tuple(token for term in words for token in term.tokens), words[-1].prefix))
+    scores: dict[int, float] = defaultdict(float)
+    for term in sorted(sought, key=lambda term: (term.tokens, term.prefix)):
+        rows = execute(rows_with(scope, term)).scalars().all()
+        rarity = 1 / math.log(len(rows) + 10)
+        for row in sorted(rows):
+            scores[row // PARTS] += rarity * _WEIGHTS[row % PARTS]
+    return sorted(ids, key=lambda bookmark_id: -round(scores[bookmark_id], 9))

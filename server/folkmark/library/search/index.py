@@ -1,0 +1,74 @@
+"""Keeps the search index in step with the bookmarks.
+
+Every token starts with its scope: the owner's id, or 0 for what is shared. A search therefore
+reads only its own scope's words, however large the server is, and ranks by no one else's.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from enum import IntEnum
+from urllib.parse import unquote
+
+from folkmark import limits
+from folkmark.library.bookmarks import Bookmark, as_shared
+from folkmark.library.search.tokens import tokenize
+from folkmark.storage import fulltext
+from folkmark.storage.database import COMMUNITY
+
+PARTS = 8
+"""A row's id is its bookmark's id times this, plus its part."""
+
+
+class Part(IntEnum):
+    HEADING = 0
+    DETAILS = 1
+    TEXT = 2
+    SHARED_HEADING = 3
+    SHARED_DETAILS = 4
+
+
+def scoped(scope: int, tokens: Sequence[str]) -> list[str]:
+    return [f"{scope}_{token}" for token in tokens]
+
+
+def index_bookmarks(pairs: Iterable[tuple[Bookmark | None, Bookmark]]) -> None:
+    """Rewrite the parts that differ from before to after."""
+    stale: list[int] = []
+    rows: list[tuple[int, str]] = []
+    for before, after in pairs:
+        old, new = _parts(before) if before else {}, _parts(after)
+        stale += [after.id * PARTS + part for part in old if old[part] != new.get(part)]
+        for part, text in new.items():
+            if text != old.get(part):
+                scope = COMMUNITY if part >= Part.SHARED_HEADING else after.user_id
+                rows.append((after.id * PARTS + part, _words(scope, text)))
+    fulltext.remove_rows(stale)
+    fulltext.add_rows(rows)
+
+
+def index_texts(user_id: int, texts: Mapping[int, str]) -> None:
+    """Make page texts, given by bookmark id, searchable by their owner."""
+    rows = [(key * PARTS + Part.TEXT, _words(user_id, text)) for key, text in texts.items()]
+    fulltext.remove_rows([rowid for rowid, _ in rows])
+    fulltext.add_rows(rows)
+
+
+def unindex(ids: Collection[int]) -> None:
+    fulltext.remove_rows([bookmark_id * PARTS + part for bookmark_id in ids for part in Part])
+
+
+def _parts(bookmark: Bookmark) -> dict[Part, str]:
+    tags = " ".join(bookmark.tags)
+    address = unquote(bookmark.url.partition("://")[2])
+    parts = {
+        Part.HEADING: f"{bookmark.title} {tags}",
+        Part.DETAILS: f"{address} {bookmark.notes} {bookmark.description}",
+    }
+    if shared := as_shared(bookmark):
+        parts[Part.SHARED_HEADING] = f"{shared[1]} {tags}"
+        parts[Part.SHARED_DETAILS] = f"{address} {shared[2]}"
+    return parts
+
+
+def _words(scope: int, text: str) -> str:
+    tokens = tokenize(text)[: limits.SEARCHABLE_WORDS]
+    return f"{scope}_" + f" {scope}_".join(tokens) if tokens else ""

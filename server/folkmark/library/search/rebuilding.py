@@ -1,0 +1,40 @@
+"""Finds out whether the search index is damaged, and builds it again from the bookmarks."""
+
+from sqlalchemy import func, select, text
+from sqlalchemy.exc import DatabaseError
+
+from folkmark.library.bookmarks import all_bookmarks
+from folkmark.library.copies import read_copies
+from folkmark.library.search.index import PARTS, Part, index_bookmarks, index_texts
+from folkmark.library.users import list_users
+from folkmark.storage import fulltext
+from folkmark.storage.database import SERVER, execute, is_sqlite, writing
+from folkmark.storage.tables import bookmarks
+
+
+def index_is_sound() -> bool:
+    """Reads the whole index, so it belongs in background work."""
+    headings = select(func.count()).where(fulltext.search_words.c.rowid % PARTS == Part.HEADING)
+    missing = select(func.count() - headings.scalar_subquery()).select_from(bookmarks)
+    try:
+        if is_sqlite():
+            # Walks every posting list without taking the write lock, as 'integrity-check' would.
+            execute(
+                text(
+                    "CREATE VIRTUAL TABLE IF NOT EXISTS temp.search_terms"
+                    " USING fts5vocab(main, search_words, row)"
+                )
+            )
+            execute(text("SELECT sum(cnt) FROM temp.search_terms")).one()
+        return bool(execute(missing).scalar_one() == 0)
+    except DatabaseError:
+        return False
+
+
+def rebuild_index() -> None:
+    with writing(SERVER):
+        fulltext.create_index()
+        for user in list_users():
+            for batch in all_bookmarks(user):
+                index_bookmarks((None, bookmark) for bookmark in batch)
+                index_texts(user.id, {key: copy.text for key, copy in read_copies(batch).items()})

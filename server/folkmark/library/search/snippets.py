@@ -1,0 +1,64 @@
+"""Shows where a search matched, as pieces of plain text that a template can mark up."""
+
+import re
+from collections.abc import Sequence
+
+from folkmark.library.search.query import Words
+from folkmark.library.search.tokens import UNSPACED, fold
+
+Pieces = list[tuple[str, bool]]
+"""Consecutive pieces of text, each with whether it matched."""
+
+_LETTER = rf"[^\W_{UNSPACED}]"
+_BEFORE, _LENGTH = 70, 240
+
+
+class _SameLengthFold(dict[int, str]):
+    """Folds each character to one character, so that places in the text stay where they are."""
+
+    def __missing__(self, code: int) -> str:
+        self[code] = folded = fold(chr(code))[:1] or " "
+        return folded
+
+
+_FOLD = _SameLengthFold()
+
+
+class Highlighter:
+    def __init__(self, words: Sequence[Words]) -> None:
+        self._pattern = re.compile("|".join(map(_pattern, words)) or "(?!)")
+
+    def marked(self, text: str) -> Pieces:
+        """The whole text."""
+        pieces: Pieces = []
+        place = 0
+        for match in self._pattern.finditer(_folded(text)):
+            pieces += [(text[place : match.start()], False), (text[slice(*match.span())], True)]
+            place = match.end()
+        return [piece for piece in (*pieces, (text[place:], False)) if piece[0]]
+
+    def snippet(self, *texts: str) -> Pieces:
+        """The passage around the first match in the first text that has one, or nothing."""
+        for text in texts:
+            if match := self._pattern.search(_folded(text)):
+                start = max(0, match.start() - _BEFORE)
+                if start:
+                    start = max(start, text.find(" ", start, match.start()) + 1)
+                end = start + _LENGTH
+                passage = " ".join(text[start:end].split())
+                return self.marked(f"{'…' * bool(start)}{passage}{'…' * (end < len(text))}")
+        return []
+
+
+def _folded(text: str) -> str:
+    return text.lower() if text.isascii() else text.translate(_FOLD)
+
+
+def _pattern(words: Words) -> str:
+    # The text's ß became one s.
+    body = r"[\W_]{0,8}".join(re.escape(token).replace("ss", "ss?") for token in words.tokens)
+    if re.match(_LETTER, words.tokens[0]):
+        body = rf"(?<!{_LETTER}){body}"
+    if re.match(_LETTER, words.tokens[-1][-1]):
+        body += f"{_LETTER}*" if words.prefix else f"(?!{_LETTER})"
+    return body

@@ -1,0 +1,149 @@
+"""Accounts: making, finding, changing and removing them."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, select
+from werkzeug.security import generate_password_hash
+
+from folkmark import limits
+from folkmark.errors import FolkmarkError, InvalidInputError, NotFoundError
+from folkmark.library.changes import record_changes
+from folkmark.library.preferences import Preferences, revised
+from folkmark.library.search.index import unindex
+from folkmark.storage.columns import now
+from folkmark.storage.database import COMMUNITY, SERVER, execute, read_pairs, writing
+from folkmark.storage.tables import bookmarks, tokens, users
+
+_NAME = re.compile(r"\w[\w.@+' -]*")
+
+
+@dataclass(frozen=True, slots=True)
+class User:
+    id: int
+    name: str
+    is_admin: bool
+    has_password: bool
+    created: datetime
+    preferences: Preferences
+
+
+def user_from(row: Row[*tuple[Any, ...]]) -> User:
+    preferences = Preferences(**row.preferences)
+    return User(row.id, row.name, row.is_admin, bool(row.password_hash), row.created, preferences)
+
+
+def name_key(name: str) -> str:
+    return unicodedata.normalize("NFKC", name.strip()).casefold()
+
+
+def create_user(name: str, password: str | None, *, admin: bool = False) -> User:
+    """Without a password, the account cannot sign in until one is set."""
+    name = name.strip()
+    if not _NAME.fullmatch(name) or len(name) > limits.NAME_LENGTH:
+        raise InvalidInputError(
+            "name",
+            f"A name has 1 to {limits.NAME_LENGTH} letters, digits, spaces or . @ + ' - _"
+            " and starts with a letter or digit.",
+        )
+    values: dict[str, Any] = {
+        "name": name,
+        "name_key": name_key(name),
+        "password_hash": None if password is None else _hashed(password),
+        "is_admin": admin,
+        "created": now(),
+        "preferences": {},
+    }
+    with writing(SERVER):
+        if find_user(name):
+            raise InvalidInputError("name", f"The name {name} is taken.")
+        return user_from(execute(users.insert().returning(users), values).one())
+
+
+def find_user(name: str) -> User | None:
+    return next(iter(_users(users.c.name_key == name_key(name))), None)
+
+
+def user_named(name: str) -> User:
+    if user := find_user(name):
+        return user
+    raise NotFoundError(f"There is no user named {name}.")
+
+
+def get_user(user_id: int) -> User:
+    for user in _users(users.c.id == user_id):
+        return user
+    raise NotFoundError("That user no longer exists.")
+
+
+def list_users() -> list[User]:
+    return _users()
+
+
+def user_names(ids: Collection[int]) -> dict[int, str]:
+    return read_pairs(select(users.c.id, users.c.name).where(users.c.id.in_(ids))) if ids else {}
+
+
+def has_admin() -> bool:
+    return bool(_users(users.c.is_admin))
+
+
+def set_password(user: User, password: str) -> None:
+    """Ends every sign-in of the user. API tokens stay until they are revoked."""
+    password_hash = _hashed(password)
+    with writing():
+        _update(user, password_hash=password_hash)
+        execute(tokens.delete().where(tokens.c.user_id == user.id, tokens.c.kind == "sign-in"))
+
+
+def change_preferences(user: User, typed: Mapping[str, Any]) -> User:
+    with writing(user.id):
+        _update(user, preferences=asdict(revised(get_user(user.id).preferences, typed)))
+    return get_user(user.id)
+
+
+def set_admin(user: User, admin: bool) -> None:
+    with writing(SERVER):
+        if not admin:
+            _keep_an_admin(user)
+        _update(user, is_admin=admin)
+
+
+def remove_user(user: User) -> bool:
+    """Remove the account and all that it stored. Says whether it shared any bookmarks."""
+    with writing(SERVER), writing(user.id):
+        if len(list_users()) > 1:
+            _keep_an_admin(user)
+        owned = select(bookmarks.c.id, bookmarks.c.shared).where(bookmarks.c.user_id == user.id)
+        rows = execute(owned).all()
+        unindex([row.id for row in rows])
+        record_changes(COMMUNITY, [row.id for row in rows if row.shared])
+        execute(users.delete().where(users.c.id == user.id))
+    return any(row.shared for row in rows)
+
+
+def _keep_an_admin(leaving: User) -> None:
+    if [admin.id for admin in _users(users.c.is_admin)] == [leaving.id]:
+        raise FolkmarkError(f"{leaving.name} is the only admin. Make another user an admin first.")
+
+
+def _users(*conditions: ColumnElement[bool]) -> list[User]:
+    rows = execute(select(users).where(*conditions).order_by(users.c.name_key))
+    return [user_from(row) for row in rows]
+
+
+def _update(user: User, **values: Any) -> None:
+    execute(users.update().where(users.c.id == user.id).values(values))
+
+
+def _hashed(password: str) -> str:
+    if not limits.PASSWORD_MINIMUM <= len(password) <= limits.PASSWORD_LENGTH:
+        raise InvalidInputError(
+            "password",
+            f"A password has {limits.PASSWORD_MINIMUM} to {limits.PASSWORD_LENGTH:,} characters.",
+        )
+    return generate_password_hash(password)

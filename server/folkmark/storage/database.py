@@ -1,0 +1,198 @@
+"""Connections, queries and write transactions.
+
+Reads run outside any transaction, so they never hold up a writer. Every write runs inside
+`writing`, which takes its locks first and is on disk when it ends.
+"""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+import orjson
+from flask import Flask, current_app
+from flask_sqlalchemy import SQLAlchemy
+from sqlalchemy import Connection, CursorResult, Executable, Table, event, func, make_url, select
+from sqlalchemy.exc import SQLAlchemyError
+
+from folkmark.errors import FolkmarkError
+from folkmark.settings import Settings
+
+T = TypeVar("T")
+Parameters = Mapping[str, Any] | Sequence[Mapping[Any, Any]] | None
+
+# Locks for `writing`. A user's id locks that user's library.
+COMMUNITY = 0
+SERVER = -1
+
+_SQLITE_PRAGMAS = (
+    "foreign_keys=ON",
+    "journal_mode=WAL",
+    "synchronous=FULL",
+    "journal_size_limit=67108864",
+    "cache_size=-8000",
+)
+
+db = SQLAlchemy()
+
+
+def attach(app: Flask, settings: Settings) -> None:
+    """Give the application its settings and its database."""
+    url = make_url(settings.database_url)
+    options: dict[str, Any] = {
+        "isolation_level": "AUTOCOMMIT",
+        "json_serializer": lambda value: orjson.dumps(value).decode(),
+        "json_deserializer": orjson.loads,
+        "hide_parameters": True,
+        "pool_size": 8,
+        "max_overflow": 32,
+        "pool_use_lifo": True,
+    }
+    if url.get_backend_name() == "sqlite":
+        path = Path(url.database or "")
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not path.exists():
+            os.close(os.open(path, os.O_CREAT, 0o600))
+        options["connect_args"] = {"timeout": 120}
+        # Threads that queue here are served at once; SQLite's own waiting polls.
+        app.extensions["folkmark.writer"] = threading.Lock()
+    else:
+        options |= {"pool_pre_ping": True, "connect_args": {"connect_timeout": 5}}
+        app.extensions["folkmark.writer"] = nullcontext()
+    app.extensions |= {"folkmark.settings": settings, "folkmark.application": app}
+    app.config.update(SQLALCHEMY_DATABASE_URI=url, SQLALCHEMY_ENGINE_OPTIONS=options)
+    try:
+        db.init_app(app)
+    except ImportError:
+        raise FolkmarkError(
+            "PostgreSQL needs the postgres extra: install Folkmark as '.[postgres]'."
+        ) from None
+    if url.get_backend_name() == "sqlite":
+        with app.app_context():
+            event.listen(db.engine, "connect", _prepare_sqlite)
+
+
+@contextmanager
+def opened(settings: Settings) -> Iterator[None]:
+    """Work on a database without the web application, as it is, and close it afterwards."""
+    app = Flask("folkmark", static_folder=None)
+    attach(app, settings)
+    with app.app_context():
+        try:
+            yield
+        finally:
+            db.session.remove()
+            db.engine.dispose()
+
+
+def current_application() -> Flask:
+    """The application itself, for a thread that needs a context of its own."""
+    app: Flask = current_app.extensions["folkmark.application"]
+    return app
+
+
+def current_settings() -> Settings:
+    settings: Settings = current_app.extensions["folkmark.settings"]
+    return settings
+
+
+def connection() -> Connection:
+    return db.session.connection()
+
+
+def is_sqlite() -> bool:
+    return current_settings().database_url.startswith("sqlite")
+
+
+def execute(statement: Executable, parameters: Parameters = None) -> CursorResult[*tuple[Any, ...]]:
+    return connection().execute(statement, parameters)
+
+
+def read_pairs(statement: Executable, parameters: Parameters = None) -> dict[Any, Any]:
+    """The second column by the first."""
+    return {row[0]: row[1] for row in execute(statement, parameters).all()}
+
+
+def execute_many(statement: Executable, rows: Sequence[Mapping[str, Any]]) -> None:
+    if rows:
+        execute(statement, rows)
+
+
+def insert_tuples(table: str, columns: Sequence[str], rows: Sequence[tuple[Any, ...]]) -> None:
+    """Insert numbers and plain text straight through the driver, at a fifth of the usual cost."""
+    if rows:
+        marks = ", ".join(["?" if is_sqlite() else "%s"] * len(columns))
+        statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})"
+        connection().exec_driver_sql(statement, list(rows))
+
+
+def upsert(table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Insert rows, replacing those that have the same primary key."""
+    if is_sqlite():
+        execute_many(table.insert().prefix_with("OR REPLACE"), rows)
+        return
+    from sqlalchemy.dialects.postgresql import insert
+
+    statement = insert(table)
+    replacements = {column.name: statement.excluded[column.name] for column in table.columns}
+    execute_many(statement.on_conflict_do_update(table.primary_key, set_=replacements), rows)
+
+
+@contextmanager
+def writing(lock: int | None = None) -> Iterator[None]:
+    """One transaction, which joins an enclosing one. `lock` is held until the outermost ends.
+
+    SQLite has one writer at a time, which covers every lock. On PostgreSQL, take a user's lock
+    before COMMUNITY, and SERVER before both.
+    """
+    link = connection()
+    state = db.session.info
+    if state.get("writing"):
+        _take(lock)
+        yield
+        return
+    with current_app.extensions["folkmark.writer"]:
+        state["writing"] = True
+        try:
+            link.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite() else "BEGIN")
+            _take(lock)
+            yield
+            link.exec_driver_sql("COMMIT")
+        except BaseException:
+            db.session.rollback()
+            raise
+        finally:
+            state["writing"] = False
+
+
+def batches(items: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
+    """Lists that are short enough for one statement's parameters or one transaction."""
+    iterator = iter(items)
+    while batch := list(islice(iterator, size)):
+        yield batch
+
+
+def explain(error: SQLAlchemyError) -> str:
+    """Why the database failed, for a user."""
+    cause = str(getattr(error, "orig", error)).lower()
+    if any(sign in cause for sign in ("disk is full", "no space left", "disk i/o error")):
+        return "The server's disk is full or failing, so this was not stored. Try again later."
+    if "malformed" in cause or "not a database" in cause:
+        return "The database file is damaged. An admin can restore a backup."
+    if any(sign in cause for sign in ("locked", "deadlock", "queuepool")):
+        return "The server is too busy to do this now. Try again in a moment."
+    return "The database cannot be reached. Try again in a moment."
+
+
+def _take(lock: int | None) -> None:
+    if lock is not None and not is_sqlite():
+        execute(select(func.pg_advisory_xact_lock(lock)))
+
+
+def _prepare_sqlite(link: sqlite3.Connection, _record: object) -> None:
+    for pragma in _SQLITE_PRAGMAS:
+        link.execute(f"PRAGMA {pragma}")

@@ -1,0 +1,55 @@
+"""The search index: FTS5 on SQLite, a GIN index on PostgreSQL.
+
+A row holds one part of one bookmark as tokens with single spaces between them. The library makes
+the tokens, so both databases find exactly the same rows.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import BigInteger, ColumnElement, Text, cast, column, func, literal_column, table
+
+from folkmark.storage.database import batches, connection, execute, insert_tuples, is_sqlite
+
+search_words = table("search_words", column("rowid", BigInteger), column("words", Text))
+
+_VECTOR = "array_to_tsvector(string_to_array(words, ' '))"
+
+
+def create_index() -> None:
+    """Make an empty index, in place of any that exists."""
+    run = connection().exec_driver_sql
+    run("DROP TABLE IF EXISTS search_words")
+    if is_sqlite():
+        run(
+            "CREATE VIRTUAL TABLE search_words"
+            " USING fts5(words, columnsize=0, tokenize=\"ascii tokenchars '_+#'\")"
+        )
+    else:
+        run("CREATE TABLE search_words (rowid bigint PRIMARY KEY, words text NOT NULL)")
+        run(f"CREATE INDEX search_words_vector ON search_words USING gin ({_VECTOR})")
+
+
+def add_rows(rows: Sequence[tuple[int, str]]) -> None:
+    insert_tuples("search_words", ("rowid", "words"), rows)
+
+
+def remove_rows(rowids: Collection[int]) -> None:
+    for batch in batches(rowids):
+        execute(search_words.delete().where(search_words.c.rowid.in_(batch)))
+
+
+def holds(tokens: Sequence[str], *, prefix: bool) -> ColumnElement[Any]:
+    """True of rows with these tokens side by side; with `prefix`, the last may go on."""
+    phrase = " ".join(tokens)
+    if is_sqlite():
+        return search_words.c.words.bool_op("MATCH")(f'"{phrase}"' + ("*" if prefix else ""))
+    from sqlalchemy.dialects.postgresql import TSQUERY
+
+    # A tsvector forgets positions past 16,383, so it finds the words and the text checks order.
+    query = " & ".join(f"'{token}'" for token in tokens) + (":*" if prefix else "")
+    found = literal_column(_VECTOR).bool_op("@@")(cast(query, TSQUERY))
+    if len(tokens) == 1:
+        return found
+    padded = " " + search_words.c.words + " "
+    return found & (func.strpos(padded, f" {phrase}" + ("" if prefix else " ")) > 0)
