@@ -1,1 +1,38 @@
-"""The folkmark command."""
+"""The folkmark command. Each subcommand imports what it needs when it runs, to start quickly."""
+
+from typing import Any
+
+import click
+
+from folkmark import __version__
+from folkmark.cli import accounts, serving, transfer, upkeep
+from folkmark.errors import FolkmarkError
+
+
+class _Explaining(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except FolkmarkError as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=_Explaining, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def main() -> None:
+    """A bookmark server that suggests tags and what to read next."""
+
+
+for command in (
+    serving.serve,
+    serving.demo,
+    serving.worker,
+    accounts.user,
+    accounts.token,
+    transfer.import_,
+    transfer.export,
+    upkeep.recompute,
+    upkeep.backup,
+    upkeep.restore,
+):
+    main.add_command(command)

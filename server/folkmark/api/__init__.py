@@ -1,0 +1,1 @@
+"""The JSON API: linkding's, and Folkmark's additions."""

@@ -1,0 +1,148 @@
+"""Bookmarks on the wire."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal, NotRequired
+
+from pydantic import BaseModel, Field
+from typing_extensions import TypedDict
+
+from folkmark.api.endpoints import Query
+from folkmark.api.paging import PageQuery
+from folkmark.library.bookmarks import Bookmark
+from folkmark.library.drafts import Draft
+from folkmark.library.search.finding import Sort
+
+Switch = Literal["yes", "no", "off"]
+TagName = Annotated[str, Field(pattern=r"\S")]
+
+
+def _optional(description: str | None = None) -> Any:
+    """A field that may be left out, but may not be null."""
+    return Field(default_factory=lambda: None, description=description)
+
+
+class BookmarkEdit(BaseModel):
+    """Fields that are left out keep their values. Unknown fields are ignored."""
+
+    url: str = _optional()
+    title: str = _optional()
+    description: str = _optional()
+    notes: str = _optional()
+    tag_names: list[TagName] = _optional("Kept in this order. A comma splits; a space becomes `-`.")
+    is_archived: bool = _optional()
+    unread: bool = _optional()
+    shared: bool = _optional("A new bookmark without it follows the user's setting.")
+
+    def as_draft(self) -> Draft:
+        return Draft(
+            url=self.url,
+            title=self.title,
+            description=self.description,
+            notes=self.notes,
+            tags=self.tag_names,
+            shared=self.shared,
+            unread=self.unread,
+            archived=self.is_archived,
+        )
+
+
+class WholeBookmark(BookmarkEdit):
+    url: str
+
+
+class NewBookmark(WholeBookmark):
+    date_added: datetime | None = None
+    date_modified: datetime | None = None
+    html: str | None = Field(None, description="The page as the browser shows it. Never shared.")
+    merge: bool | None = Field(
+        None,
+        description="If the page is saved already: add tags, fill empty fields, append new notes"
+        " and clear nothing. By default, true where `tag_names` comes without `notes`.",
+    )
+
+
+class SaveQuery(Query):
+    switches = ("disable_scraping",)
+
+    disable_scraping: bool = Field(
+        False, description="Do not wait for the page, nor fill the title and description from it."
+    )
+
+
+class CheckQuery(Query):
+    url: str
+    ignore_cache: bool = False
+
+
+class ListQuery(PageQuery):
+    q: str = Field("", description="A search. A malformed one finds nothing.")
+    sort: Sort = "added_desc"
+    unread: Switch = "off"
+    shared: Switch = "off"
+    added_since: datetime | None = None
+    modified_since: datetime | None = None
+
+
+class SharedQuery(ListQuery):
+    user: str | None = Field(None, description="One member's name.")
+
+
+class BookmarkObject(TypedDict):
+    id: int
+    url: str
+    title: str
+    description: str
+    notes: str
+    web_archive_snapshot_url: str
+    favicon_url: None
+    preview_image_url: None
+    is_archived: bool
+    unread: bool
+    shared: bool
+    tag_names: list[str]
+    date_added: datetime
+    date_modified: datetime
+    website_title: None
+    website_description: None
+    link_state: str
+    link_note: str
+    suggested_tags: NotRequired[list[str]]
+
+
+class Metadata(TypedDict):
+    url: str
+    title: str | None
+    description: str | None
+    preview_image: None
+
+
+class Check(TypedDict):
+    bookmark: BookmarkObject | None
+    metadata: Metadata
+    auto_tags: list[str]
+
+
+def as_object(bookmark: Bookmark) -> BookmarkObject:
+    at = bookmark.added
+    day = at.year * 10_000 + at.month * 100 + at.day
+    stamp = day * 1_000_000 + at.hour * 10_000 + at.minute * 100 + at.second
+    return {
+        "id": bookmark.id,
+        "url": bookmark.url,
+        "title": bookmark.title,
+        "description": bookmark.description,
+        "notes": bookmark.notes,
+        "web_archive_snapshot_url": f"https://web.archive.org/web/{stamp}/{bookmark.url}",
+        "favicon_url": None,
+        "preview_image_url": None,
+        "is_archived": bookmark.archived,
+        "unread": bookmark.unread,
+        "shared": bookmark.shared,
+        "tag_names": bookmark.tags,
+        "date_added": at,
+        "date_modified": bookmark.modified,
+        "website_title": None,
+        "website_description": None,
+        "link_state": bookmark.link_state,
+        "link_note": bookmark.link_note,
+    }

@@ -1,0 +1,166 @@
+"""linkding's bookmark endpoints."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+
+from folkmark import limits
+from folkmark.api import bookmark_shapes as shapes
+from folkmark.api.bookmark_shapes import BookmarkObject, as_object
+from folkmark.api.endpoints import endpoint
+from folkmark.api.paging import Page, paged
+from folkmark.discovery.clusters import cluster_tags
+from folkmark.discovery.suggestions import suggest_for_bookmarks
+from folkmark.errors import InvalidInputError
+from folkmark.jobs import previews
+from folkmark.jobs.intake import Scraping, save_page
+from folkmark.library.bookmarks import find_bookmark, get_bookmark
+from folkmark.library.drafts import Draft, Mode
+from folkmark.library.saving import save_bookmark
+from folkmark.library.search.finding import Search, find_bookmarks
+from folkmark.library.trash import delete_bookmarks
+from folkmark.library.users import User, find_user
+
+_SWITCH = {"yes": True, "no": False, "off": None}
+
+
+@endpoint("GET", "/api/bookmarks/")
+def list_bookmarks(user: User, query: shapes.ListQuery) -> Page[BookmarkObject]:
+    """List or search your bookmarks, without the archived ones."""
+    return _listing(user, query, Search(view="active"))
+
+
+@endpoint("GET", "/api/bookmarks/archived/")
+def list_archived(user: User, query: shapes.ListQuery) -> Page[BookmarkObject]:
+    """List or search your archived bookmarks."""
+    return _listing(user, query, Search(view="archived"))
+
+
+@endpoint("GET", "/api/bookmarks/shared/")
+def list_shared(user: User, query: shapes.SharedQuery) -> Page[BookmarkObject]:
+    """List or search what members have shared. Notes are never included."""
+    reader = find_user(query.user) if query.user else None
+    if query.user and not reader:
+        return paged(query, lambda limit, offset: (0, []))
+    return _listing(user, query, Search(view="shared", reader_id=reader.id if reader else None))
+
+
+@endpoint("GET", "/api/bookmarks/check/")
+def check_bookmark(user: User, query: shapes.CheckQuery) -> shapes.Check:
+    """Find your bookmark of a page, and fetch the page's title for at most 3 s."""
+    try:
+        bookmark = find_bookmark(user, query.url)
+        page = previews.fetched_page(user, query.url, again=query.ignore_cache)
+    except InvalidInputError:
+        # Extensions ask about whatever tab is open.
+        bookmark, page = None, None
+    return {
+        "bookmark": as_object(bookmark) if bookmark else None,
+        "metadata": {
+            "url": query.url,
+            "title": (page and page.title[: limits.API_TITLE_LENGTH]) or None,
+            "description": (page and page.description) or None,
+            "preview_image": None,
+        },
+        # Clients show these as tags that will be applied, and Folkmark applies none unasked.
+        "auto_tags": [],
+    }
+
+
+@endpoint("POST", "/api/bookmarks/", 201)
+def create_bookmark(
+    user: User, query: shapes.SaveQuery, body: shapes.NewBookmark
+) -> BookmarkObject:
+    """Save a page, or update your bookmark of it. Without tags, the answer suggests some."""
+    # This is the shape in which context menus and feed readers save without seeing what is stored.
+    blind = body.tag_names is not None and body.notes is None
+    draft = replace(
+        body.as_draft(),
+        added=body.date_added,
+        modified=body.date_modified,
+        mode=Mode.MERGE if (blind if body.merge is None else body.merge) else Mode.REPLACE,
+    )
+    _check_lengths(user, draft)
+    scraping: Scraping = "text only" if query.disable_scraping else "wait"
+    bookmark = save_page(user, draft, body.html or "", scraping).bookmark
+    answer = as_object(bookmark)
+    if not body.tag_names:
+        (suggestions,) = suggest_for_bookmarks(user, [bookmark])
+        answer["suggested_tags"] = [suggestion.name for suggestion in suggestions]
+    return answer
+
+
+@endpoint("GET", "/api/bookmarks/<int:id>/")
+def read_bookmark(user: User, id: int) -> BookmarkObject:
+    """Read one of your bookmarks."""
+    return as_object(get_bookmark(user, id))
+
+
+@endpoint("PUT", "/api/bookmarks/<int:id>/")
+def replace_bookmark(user: User, id: int, body: shapes.WholeBookmark) -> BookmarkObject:
+    """Change a bookmark. The same as PATCH, but `url` is required."""
+    return update_bookmark(user, id, body)
+
+
+@endpoint("PATCH", "/api/bookmarks/<int:id>/")
+def update_bookmark(user: User, id: int, body: shapes.BookmarkEdit) -> BookmarkObject:
+    """Change the given fields of a bookmark."""
+    draft = replace(body.as_draft(), id=id)
+    _check_lengths(user, draft)
+    return as_object(save_bookmark(user, draft).bookmark)
+
+
+@endpoint("POST", "/api/bookmarks/<int:id>/archive/", 204)
+def archive_bookmark(user: User, id: int) -> None:
+    """Archive a bookmark."""
+    save_bookmark(user, Draft(id=id, archived=True))
+
+
+@endpoint("POST", "/api/bookmarks/<int:id>/unarchive/", 204)
+def unarchive_bookmark(user: User, id: int) -> None:
+    """Take a bookmark out of the archive."""
+    save_bookmark(user, Draft(id=id, archived=False))
+
+
+@endpoint("DELETE", "/api/bookmarks/<int:id>/", 204)
+def delete_bookmark(user: User, id: int) -> None:
+    """Move a bookmark to the trash."""
+    delete_bookmarks(user, [get_bookmark(user, id).id])
+
+
+def _listing(user: User, query: shapes.ListQuery, search: Search) -> Page[BookmarkObject]:
+    search = replace(
+        search,
+        query=query.q,
+        sort=query.sort,
+        unread=_SWITCH[query.unread],
+        shared=_SWITCH[query.shared],
+        added_since=_aware(query.added_since),
+        modified_since=_aware(query.modified_since),
+        cluster_tags=partial(cluster_tags, user),
+    )
+
+    def read(limit: int, offset: int) -> tuple[int, list[BookmarkObject]]:
+        try:
+            found = find_bookmarks(user, search, limit, offset)
+        except InvalidInputError:
+            # Clients search on every key press, and expect no error from half a query.
+            return 0, []
+        return found.total, [as_object(bookmark) for bookmark in found.bookmarks]
+
+    return paged(query, read)
+
+
+def _aware(moment: datetime | None) -> datetime | None:
+    return moment and moment.replace(tzinfo=moment.tzinfo or UTC)
+
+
+def _check_lengths(user: User, draft: Draft) -> None:
+    """linkding's limits. A longer value that an import brought may be sent back unchanged."""
+    for field, limit in (("url", limits.API_URL_LENGTH), ("title", limits.API_TITLE_LENGTH)):
+        if len(value := getattr(draft, field) or "") > limit:
+            stored = (
+                get_bookmark(user, draft.id) if draft.id else find_bookmark(user, draft.url or "")
+            )
+            if value != getattr(stored, field, None):
+                raise InvalidInputError(field, f"The {field} field is over {limit:,} characters.")

@@ -1,0 +1,112 @@
+"""Generates the OpenAPI document from the declared endpoints and their types."""
+
+import inspect
+from functools import cache
+from typing import Any
+
+from flask import request
+from pydantic import TypeAdapter
+from typing_extensions import TypedDict
+
+from folkmark import __version__
+from folkmark.api.endpoints import ENDPOINTS, Endpoint, endpoint
+
+
+class Failure(TypedDict):
+    detail: str
+
+
+_FAILURES = {
+    "400": "Invalid input. Each key names a field and lists its problems; or `detail` says more.",
+    "401": "The token is missing or unknown.",
+    "403": "Only an admin may do this.",
+    "404": "There is no such thing, or it is another user's.",
+    "413": "The request is too large.",
+    "429": "Too many requests. Retry-After gives the seconds to wait.",
+    "503": "The database is full or cannot be reached.",
+}
+_Invalid = dict[str, list[str] | str]
+
+
+@endpoint("GET", "/api/openapi.json", access="anyone")
+def read_openapi() -> dict[str, Any]:
+    """Describe this API."""
+    return openapi_document() | {"servers": [{"url": request.root_url.rstrip("/")}]}
+
+
+@cache
+def openapi_document() -> dict[str, Any]:
+    bodies = {declared.types["body"] for declared in ENDPOINTS if "body" in declared.types}
+    answers = {declared.types["return"] for declared in ENDPOINTS}
+    kinds = sorted({*bodies, *answers, Failure, _Invalid}, key=str)
+    found, definitions = TypeAdapter.json_schemas(
+        [(kind, "validation", TypeAdapter(kind)) for kind in kinds],
+        ref_template="#/components/schemas/{model}",
+    )
+    content = {kind: {"application/json": {"schema": found[kind, "validation"]}} for kind in kinds}
+    paths: dict[str, dict[str, Any]] = {}
+    for declared in ENDPOINTS:
+        path = declared.path.replace("<int:id>", "{id}")
+        paths.setdefault(path, {})[declared.method.lower()] = _operation(declared, content)
+    scheme = {"type": "apiKey", "in": "header", "name": "Authorization", "description": "Token KEY"}
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "Folkmark", "version": __version__},
+        "paths": paths,
+        "components": {"schemas": definitions["$defs"], "securitySchemes": {"token": scheme}},
+    }
+
+
+def _operation(declared: Endpoint, content: dict[Any, Any]) -> dict[str, Any]:
+    summary, _, description = inspect.cleandoc(declared.view.__doc__ or "").partition("\n\n")
+    success: dict[str, Any] = {"description": "Success."}
+    if declared.status != 204:
+        success["content"] = content[declared.types["return"]]
+    operation: dict[str, Any] = {
+        "operationId": declared.view.__name__,
+        "summary": summary,
+        "description": description,
+        "security": [] if declared.access == "anyone" else [{"token": []}],
+        "parameters": _parameters(declared),
+        "responses": {str(declared.status): success},
+    }
+    for status in _possible_failures(declared):
+        shape = content[_Invalid if status == "400" else Failure]
+        operation["responses"][status] = {"description": _FAILURES[status], "content": shape}
+    if body := declared.types.get("body"):
+        operation["requestBody"] = {"required": True, "content": content[body]}
+    return operation
+
+
+def _possible_failures(declared: Endpoint) -> list[str]:
+    applies = {
+        "400": "query" in declared.types or "body" in declared.types,
+        "401": declared.access != "anyone",
+        "403": declared.access == "admin",
+        "404": "id" in declared.types,
+        "413": "body" in declared.types,
+        "429": declared.access != "anyone",
+    }
+    return [status for status in _FAILURES if applies.get(status, True)]
+
+
+def _parameters(declared: Endpoint) -> list[dict[str, Any]]:
+    parameters: list[dict[str, Any]] = []
+    if "id" in declared.types:
+        schema = {"type": "integer", "minimum": 1}
+        parameters.append({"name": "id", "in": "path", "required": True, "schema": schema})
+    if query := declared.types.get("query"):
+        model = query.model_json_schema()
+        for name, schema in model["properties"].items():
+            # A parameter is left out; it cannot be null.
+            given = schema["anyOf"][0] if "anyOf" in schema else schema
+            parameters.append(
+                {
+                    "name": name,
+                    "in": "query",
+                    "required": name in model.get("required", ()),
+                    "description": schema.get("description", ""),
+                    "schema": given,
+                }
+            )
+    return parameters

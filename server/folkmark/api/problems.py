@@ -1,0 +1,47 @@
+"""Turns any exception into a status and a message, for the API and the pages alike."""
+
+import logging
+from typing import NamedTuple
+
+from flask import request
+from sqlalchemy.exc import DatabaseError, IntegrityError, InterfaceError, TimeoutError
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from folkmark import limits
+from folkmark.errors import FolkmarkError, InvalidInputError, NotFoundError, TooManyAttemptsError
+from folkmark.storage.database import explain
+
+log = logging.getLogger(__name__)
+
+
+class Problem(NamedTuple):
+    status: int
+    message: str
+    field: str | None = None
+    headers: tuple[tuple[str, str], ...] = ()
+
+
+def describe(error: Exception) -> Problem:
+    match error:
+        case InvalidInputError():
+            return Problem(400, str(error), error.field)
+        case NotFoundError():
+            return Problem(404, str(error))
+        case TooManyAttemptsError():
+            return Problem(429, str(error), headers=(("Retry-After", str(error.retry_after)),))
+        case FolkmarkError():
+            return Problem(400, str(error))
+        case RequestEntityTooLarge():
+            megabytes = (request.max_content_length or 0) // limits.MEGABYTE
+            return Problem(413, f"This is too large to accept. The limit is {megabytes} MB.")
+        case HTTPException():
+            headers = tuple(pair for pair in error.get_headers() if pair[0] != "Content-Type")
+            return Problem(error.code or 500, error.description or error.name, headers=headers)
+        case IntegrityError():
+            return Problem(409, "This clashed with another change at the same time. Try again.")
+        case DatabaseError() | InterfaceError() | TimeoutError():
+            log.error("The database failed: %s", getattr(error, "orig", error))
+            return Problem(503, explain(error), headers=(("Retry-After", "5"),))
+    # The rule is logged, not the path, which can hold an invitation's or a feed's secret.
+    log.error("%s %s failed", request.method, request.url_rule, exc_info=error)
+    return Problem(500, "Something went wrong on the server. Its log has the details.")

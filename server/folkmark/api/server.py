@@ -1,0 +1,109 @@
+"""Endpoints about the server and the account."""
+
+from datetime import datetime
+from typing import Any
+
+from flask import url_for
+from sqlalchemy import literal, select
+from typing_extensions import TypedDict
+
+from folkmark import __version__
+from folkmark.api.endpoints import endpoint
+from folkmark.jobs import ledger
+from folkmark.jobs.queue import start_job
+from folkmark.library.users import User
+from folkmark.storage.database import execute
+
+# Clients refuse a server whose `version` is low, so that key names the API that is matched.
+LINKDING_VERSION = "1.46.2"
+
+
+class Health(TypedDict):
+    version: str
+    folkmark_version: str
+    status: str
+
+
+class Profile(TypedDict):
+    username: str
+    share_by_default: bool
+    theme: str
+    bookmark_date_display: str
+    bookmark_link_target: str
+    web_archive_integration: str
+    tag_search: str
+    search_preferences: dict[str, Any]
+    version: str
+    enable_sharing: bool
+    enable_public_sharing: bool
+    enable_favicons: bool
+    display_url: bool
+    permanent_notes: bool
+
+
+class JobObject(TypedDict):
+    id: int
+    url: str
+    kind: ledger.Kind
+    status: ledger.State
+    step: str
+    done: int
+    total: int
+    error: str
+    finished: datetime | None
+    result: dict[str, Any]
+
+
+@endpoint("GET", "/health", access="anyone")
+def health() -> Health:
+    """Say whether the server and its database answer."""
+    execute(select(literal(1)))
+    return {"version": LINKDING_VERSION, "folkmark_version": __version__, "status": "healthy"}
+
+
+@endpoint("GET", "/api/user/profile/")
+def read_profile(user: User) -> Profile:
+    """Read your settings. `enable_sharing` is true once you have chosen a sharing default."""
+    return {
+        "username": user.name,
+        "share_by_default": bool(user.preferences.share_by_default),
+        "theme": user.preferences.theme,
+        "bookmark_date_display": "relative",
+        "bookmark_link_target": "_blank",
+        "web_archive_integration": "disabled",
+        "tag_search": "strict",
+        "search_preferences": {},
+        "version": LINKDING_VERSION,
+        "enable_sharing": user.preferences.share_by_default is not None,
+        "enable_public_sharing": False,
+        "enable_favicons": False,
+        "display_url": False,
+        "permanent_notes": False,
+    }
+
+
+@endpoint("POST", "/api/admin/recompute/", 202, access="admin")
+def recompute(user: User) -> JobObject:
+    """Recompute clusters and rankers in the background. Poll `url` until `finished` is set."""
+    return _as_object(start_job("recompute"))
+
+
+@endpoint("GET", "/api/jobs/<int:id>/")
+def read_job(user: User, id: int) -> JobObject:
+    """Read the progress of a job."""
+    return _as_object(ledger.get_job(user, id))
+
+
+def _as_object(job: ledger.Job) -> JobObject:
+    return {
+        "id": job.id,
+        "url": url_for("api.read_job", id=job.id, _external=True),
+        "kind": job.kind,
+        "status": job.state,
+        "step": job.step,
+        "done": job.done,
+        "total": job.total,
+        "error": job.error,
+        "finished": job.finished,
+        "result": job.result,
+    }

@@ -1,0 +1,62 @@
+"""Assembles the web application. Any WSGI server can run `folkmark.app:create_app()`."""
+
+from collections.abc import Iterable
+from urllib.parse import unquote, urlsplit
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from flask import Flask, Response
+from werkzeug.routing import IntegerConverter
+
+from folkmark import limits
+from folkmark.api.endpoints import problem_response
+from folkmark.api.mounting import is_api_request, mount_api
+from folkmark.api.problems import describe
+from folkmark.settings import Settings, bundled, read_settings
+from folkmark.storage.database import attach
+from folkmark.storage.schema import migrate
+from folkmark.storage.values import secret_key
+from folkmark.web.mounting import mount_pages, problem_page
+
+
+class _RowId(IntegerConverter):
+    """A longer number is no row's id, and would overflow the database's integers."""
+
+    regex = "[0-9]{1,15}"
+
+
+def create_app(settings: Settings | None = None) -> Flask:
+    settings = settings or read_settings()
+    app = Flask("folkmark", template_folder=bundled("templates"), static_folder=bundled("static"))
+    app.url_map.converters["int"] = _RowId
+    app.config["MAX_CONTENT_LENGTH"] = limits.REQUEST_BYTES
+    attach(app, settings)
+    with app.app_context():
+        migrate()
+        app.secret_key = secret_key()
+    mount_api(app)
+    mount_pages(app)
+    app.register_error_handler(Exception, _explain)
+    if settings.public_url:
+        app.wsgi_app = _as_published(app.wsgi_app, settings.public_url)  # type: ignore[method-assign, assignment]
+    return app
+
+
+def _explain(error: Exception) -> Response:
+    problem = describe(error)
+    return problem_response(problem) if is_api_request() else problem_page(problem)
+
+
+def _as_published(inner: WSGIApplication, public_url: str) -> WSGIApplication:
+    """See each request as its user typed it, whether or not the proxy strips the path prefix."""
+    public = urlsplit(public_url)
+    prefix = unquote(public.path, "latin-1")
+
+    def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        path = environ.get("SCRIPT_NAME", "") + environ.get("PATH_INFO", "")
+        if prefix and (path + "/").startswith(prefix + "/"):
+            path = path.removeprefix(prefix) or "/"
+        environ.update(HTTP_HOST=public.netloc.lower(), SCRIPT_NAME=prefix, PATH_INFO=path)
+        environ["wsgi.url_scheme"] = public.scheme
+        return inner(environ, start_response)
+
+    return application

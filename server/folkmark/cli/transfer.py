@@ -1,0 +1,58 @@
+"""Commands that import and export bookmarks."""
+
+import gc
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from folkmark.cli.context import database, progress_bar
+
+if TYPE_CHECKING:
+    from folkmark.formats.writing import ExportFormat
+
+_SHOWN_SKIPS = 50
+
+
+@click.command("import")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--user", "name", metavar="NAME", help="Give every bookmark to this user.")
+@click.option("--create-users", is_flag=True, help="Give each row to the user that it names.")
+def import_(file: Path, name: str | None, create_users: bool) -> None:
+    """Import bookmarks from a browser's or a service's export."""
+    if bool(name) == create_users:
+        raise click.UsageError("Give either --user NAME or --create-users.")
+    from folkmark.formats.reading import read_entries
+    from folkmark.jobs.imports import follow_up
+    from folkmark.library.importing import import_entries
+    from folkmark.library.users import user_named
+
+    # An import makes millions of short-lived objects, and hardly a cycle.
+    gc.set_threshold(100_000)
+    with database(), progress_bar() as show:
+        user = user_named(name) if name else None
+        report = import_entries(read_entries(file), user, lambda n: show("Importing", n, 0))
+        follow_up(report, user)
+    for skip in report.skips[:_SHOWN_SKIPS]:
+        click.echo(f"Skipped {skip.place}, {skip.label!r}: {skip.reason}")
+    if report.skipped > _SHOWN_SKIPS:
+        click.echo(f"Skipped {report.skipped - _SHOWN_SKIPS:,} more.")
+    click.echo(
+        f"{report.added:,} added, {report.merged:,} merged,"
+        f" {report.unchanged:,} unchanged, {report.skipped:,} skipped."
+    )
+    if report.skipped == report.read:
+        raise click.ClickException("No entry of the file could be imported.")
+
+
+@click.command()
+@click.option("--user", "name", metavar="NAME", required=True, help="Whose bookmarks.")
+@click.option("--format", "kind", type=click.Choice(["html", "jsonl", "csv"]), default="jsonl")
+def export(name: str, kind: "ExportFormat") -> None:
+    """Write a user's bookmarks to standard output."""
+    from folkmark.library.exporting import export_library
+    from folkmark.library.users import user_named
+
+    with database():
+        sys.stdout.buffer.writelines(export_library(user_named(name), kind))

@@ -1,0 +1,161 @@
+"""The clusters of tags as one user may see them now."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from folkmark import limits
+from folkmark.discovery.computed import cluster_names_name, decode_grouping, grouping_name
+from folkmark.discovery.memory import Folksonomy, Memory
+from folkmark.discovery.spelling import Spellings
+from folkmark.errors import InvalidInputError, NotFoundError
+from folkmark.learning.clusters import view
+from folkmark.learning.methods import ClusterMethod
+from folkmark.library.drafts import storable
+from folkmark.library.users import User
+from folkmark.storage.database import SERVER, writing
+from folkmark.storage.values import read_value, write_value
+
+_NAME_SEPARATOR = " · "
+
+
+@dataclass(frozen=True, slots=True)
+class Cluster:
+    id: int
+    """Negative for a cluster that only this user sees."""
+    name: str
+    tags: list[str]
+    """Most used first, and possibly cut short."""
+    uses: Sequence[view.TagUse]
+    """For all of its tags, in the same order: their shared uses and the user's own."""
+    private: bool
+    weight: int
+    """How often the user has used its tags."""
+
+    @property
+    def member(self) -> bool:
+        return self.weight > 0
+
+
+class Topics(NamedTuple):
+    """What a map of the user's topics needs."""
+
+    clusters: list[Cluster]
+    """The heaviest memberships."""
+    relatedness: list[list[float]]
+    """For each pair of them, from 0 to 1."""
+    total: int
+    """The number of all memberships."""
+
+
+@dataclass(frozen=True)
+class Viewpoint:
+    """One user's locked and current view of the folksonomy."""
+
+    user: User
+    memory: Memory
+    own: Folksonomy
+    community: Folksonomy
+    clusters: view.ReaderClusters
+    given_names: dict[str, str]
+
+    def presented(self, found: Sequence[view.Cluster], tags: int | None = None) -> list[Cluster]:
+        shown = [[use.tag for use in cluster.tags[:tags]] for cluster in found]
+        keys = [key for each in (*shown, *(cluster.name for cluster in found)) for key in each]
+        spell = Spellings(self.user, keys).__getitem__
+        return [
+            Cluster(
+                cluster.id,
+                self.given_names.get(str(cluster.id))
+                or _NAME_SEPARATOR.join(map(spell, cluster.name)),
+                list(map(spell, tag_keys)),
+                cluster.tags,
+                cluster.private,
+                cluster.weight,
+            )
+            for cluster, tag_keys in zip(found, shown, strict=True)
+        ]
+
+    def topics(self, limit: int, tags: int) -> Topics:
+        found = self.clusters.memberships(limit)
+        related = self.clusters.relatedness(found)
+        return Topics(self.presented(found, tags), related, self.clusters.membership_count)
+
+
+@contextmanager
+def viewpoint(user: User, method: ClusterMethod | None, *value_names: str) -> Iterator[Viewpoint]:
+    """`value_names` are further stored values that the caller will read from the memory."""
+    method = method or user.preferences.cluster_method
+    names = grouping_name(method), grouping_name(method, user.id), cluster_names_name(method)
+    memory = Memory(user.id, *names, *value_names)
+    mine, ours, decode = memory.own, memory.community, partial(decode_grouping, method)
+    with mine.folksonomy.current() as own, ours.folksonomy.current() as community:
+        shared = ours.made(
+            method,
+            (community, memory.versions.get(names[0])),
+            lambda: view.CommunityClusters(decode(read_value(names[0])), community.usage),
+        )
+        clusters = mine.made(
+            method,
+            (shared, own, memory.versions.get(names[1])),
+            lambda: view.ReaderClusters(shared, decode(read_value(names[1])), own.usage),
+        )
+        given = memory.stored(ours, names[2], lambda value: value or {})
+        yield Viewpoint(user, memory, own, community, clusters, given)
+
+
+def visible_clusters(
+    user: User,
+    method: ClusterMethod | None = None,
+    limit: int | None = None,
+    tags: int | None = None,
+) -> list[Cluster]:
+    """The user's own by weight, then the community's by use; each with at most `tags` tags."""
+    with viewpoint(user, method) as seen:
+        return seen.presented(seen.clusters.visible(limit), tags)
+
+
+def user_topics(user: User, limit: int, tags: int = 8) -> Topics:
+    with viewpoint(user, None) as seen:
+        return seen.topics(limit, tags)
+
+
+def get_cluster(user: User, cluster_id: int, tags: int | None = None) -> Cluster:
+    with viewpoint(user, None) as seen:
+        if found := seen.clusters.get(cluster_id):
+            return seen.presented([found], tags)[0]
+    raise NotFoundError("There is no such cluster. Clusters change when they are recomputed.")
+
+
+def cluster_tags(user: User, name: str) -> list[str]:
+    """For the search `cluster:NAME`: the keys of the cluster with this id, name or tag."""
+    wanted = name.casefold()
+    with viewpoint(user, None) as seen:
+        _, _, own = mappings = seen.clusters.mappings()
+        named = [int(key) for key, given in seen.given_names.items() if given.casefold() == wanted]
+        tag = wanted.partition(_NAME_SEPARATOR)[0]
+        # A stored grouping can hold a tag that is no longer shared.
+        visible = tag in own or seen.community.usage.count(tag)
+        holding = [mapping[tag] for mapping in reversed(mappings) if visible and tag in mapping]
+        numbered = [int(name)] if re.fullmatch(r"-?[0-9]{1,15}", name) else []
+        for cluster_id in (*numbered, *named, *holding):
+            if found := seen.clusters.get(cluster_id):
+                return [use.tag for use in found.tags]
+    raise InvalidInputError("q", f"No cluster is named “{name}” or holds such a tag.")
+
+
+def rename_cluster(admin: User, cluster_id: int, typed: str) -> None:
+    """Name a community cluster of the admin's method. An empty name brings back its tags'."""
+    name = " ".join(storable(typed).split())
+    if len(name) > limits.NAME_LENGTH:
+        raise InvalidInputError("name", f"A name has at most {limits.NAME_LENGTH} characters.")
+    method = admin.preferences.cluster_method
+    with writing(SERVER):
+        grouping = decode_grouping(method, read_value(grouping_name(method)))
+        if all(group.id != cluster_id for group in grouping.groups):
+            raise InvalidInputError("name", "Only a community cluster from a recompute has a name.")
+        names = read_value(cluster_names_name(method)) or {}
+        write_value(cluster_names_name(method), names | {str(cluster_id): name})

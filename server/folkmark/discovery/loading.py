@@ -1,0 +1,77 @@
+"""Reads bookmarks as the saves that indexes learn from: one user's own, or everybody's shared."""
+
+from collections.abc import Collection, Iterator
+from enum import Enum
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    BindParameter,
+    ColumnElement,
+    Select,
+    bindparam,
+    select,
+    type_coerce,
+)
+
+from folkmark.formats.tagnames import tag_key
+from folkmark.learning.records import Page, Save
+from folkmark.library.bookmarks import IS_SHARED, SHARED_DESCRIPTION, SHARED_TITLE
+from folkmark.storage.database import COMMUNITY, batches, execute
+from folkmark.storage.tables import bookmarks, copies
+
+
+class Detail(Enum):
+    """How much of each page is read."""
+
+    ADDRESS = 0
+    SUMMARY = 1
+    TEXT = 2
+
+
+def load_saves(scope: int, detail: Detail, ids: Collection[int] | None = None) -> Iterator[Save]:
+    """All of the scope's saves, or those among `ids` that are in it now, in order of id."""
+    if ids is None:
+        ids = execute(select(bookmarks.c.id).where(_in_scope(scope))).scalars().all()
+    for batch in batches(sorted(ids), 1000):
+        rows = execute(_QUERIES[scope == COMMUNITY, detail], {"ids": batch, "scope": scope}).all()
+        texts = _texts(scope, batch) if detail is Detail.TEXT else {}
+        for save_id, reader, added, tags, *about in rows:
+            page = Page(*about, *texts.get(save_id, ()))
+            yield Save(save_id, reader, page, tuple(map(tag_key, tags)), added / 1e6)
+
+
+def _in_scope(scope: int) -> ColumnElement[bool]:
+    return IS_SHARED if scope == COMMUNITY else bookmarks.c.user_id == scope
+
+
+def _query(shared: bool, detail: Detail) -> Select[*tuple[Any, ...]]:
+    column = bookmarks.c
+    summary = (SHARED_TITLE, SHARED_DESCRIPTION) if shared else (column.title, column.description)
+    return (
+        select(column.id, column.user_id, type_coerce(column.added, BigInteger), column.tags)
+        .add_columns(column.url_key, column.url, *(() if detail is Detail.ADDRESS else summary))
+        # Adding 0 keeps the database from walking the user's whole index for a few ids.
+        .where(
+            column.id.in_(_IDS), IS_SHARED if shared else column.user_id + 0 == bindparam("scope")
+        )
+        .order_by(column.id)
+    )
+
+
+_IDS: BindParameter[Any] = bindparam("ids", expanding=True)
+_QUERIES = {
+    (shared, detail): _query(shared, detail) for shared in (True, False) for detail in Detail
+}
+# Captured rows come last, and so win for their owner.
+_OWN_TEXTS = (
+    select(*copies.c["bookmark_id", "words", "keywords"])
+    .where(copies.c.bookmark_id.in_(_IDS))
+    .order_by(copies.c.bookmark_id.desc(), copies.c.source.desc())
+)
+_FETCHED_TEXTS = _OWN_TEXTS.where(copies.c.source == "fetched")
+
+
+def _texts(scope: int, ids: list[int]) -> dict[int, tuple[Any, ...]]:
+    rows = execute(_FETCHED_TEXTS if scope == COMMUNITY else _OWN_TEXTS, {"ids": ids})
+    return {save_id: (words, tuple(keywords)) for save_id, words, keywords in rows}

@@ -1,0 +1,32 @@
+"""Proposes which of a user's tags are one tag spelled twice."""
+
+from typing import NamedTuple
+
+from folkmark.discovery.memory import Memory
+from folkmark.discovery.spelling import Spellings
+from folkmark.learning.merges import propose_merges
+from folkmark.library.users import User
+
+
+class Proposal(NamedTuple):
+    keep: str
+    keep_uses: int
+    merge: str
+    merge_uses: int
+    reason: str
+
+
+def proposed_merges(user: User) -> list[Proposal]:
+    """Surest first. They can all be accepted together."""
+    own = Memory(user.id).own
+    with own.folksonomy.current() as folksonomy:
+        usage = folksonomy.usage
+        merges = own.made("merges", (usage, usage.changes.version), lambda: propose_merges(usage))
+        uses = {key: usage.count(key) for each in merges for key in (each.keep, each.merge)}
+    names = Spellings(user, uses)
+    return [
+        Proposal(
+            names[m.keep], uses[m.keep], names[m.merge], uses[m.merge], names.sentence(m.reason)
+        )
+        for m in merges
+    ]

@@ -1,0 +1,161 @@
+"""Recommends articles from the community's shared bookmarks and from the user's feeds."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
+from typing import NamedTuple
+
+from folkmark.discovery.clusters import Topics, Viewpoint, viewpoint
+from folkmark.discovery.computed import ARTICLE_RANKER, decode_ranker
+from folkmark.discovery.followed import Followed, followed
+from folkmark.discovery.memory import Memory
+from folkmark.discovery.spelling import Spellings
+from folkmark.formats.tagnames import tag_key
+from folkmark.learning.articles import recommend as methods
+from folkmark.learning.articles.index import ArticleIndex
+from folkmark.learning.articles.request import (
+    Evidence,
+    Recommendation,
+    Request,
+    SimilarReader,
+    TagClusters,
+)
+from folkmark.learning.interests.unseen import Match, rank_unseen
+from folkmark.learning.methods import ArticleMethod
+from folkmark.library.bookmarks import shared_bookmarks
+from folkmark.library.dismissals import dismissed_keys
+from folkmark.library.feeds import entries_version
+from folkmark.library.users import User, user_names
+from folkmark.pages.urls import parse_address
+
+
+class Article(NamedTuple):
+    key: str
+    """What a dismissal names."""
+    url: str
+    host: str
+    title: str
+    description: str
+    tags: list[str]
+    score: float
+    reason: str
+    evidence: Evidence
+    """The competency model's account of it, whichever method chose it."""
+    feed: str
+    """The title of the followed feed that has it, or nothing."""
+
+
+class Overview(NamedTuple):
+    """Articles, with the memberships and the readers that explain them."""
+
+    articles: list[Article]
+    topics: Topics
+    readers: list[SimilarReader]
+    names: dict[int, str]
+    """Of every reader in `readers` or in an article's evidence. Negative ids are feeds."""
+
+
+def recommend_articles(
+    user: User, method: ArticleMethod | None = None, d: float | None = None, limit: int = 20
+) -> list[Article]:
+    asking = _Asking(user, method, d, limit)
+    with viewpoint(user, None, ARTICLE_RANKER) as seen:
+        found = asking.recommend(seen)
+    return asking.presented(found)
+
+
+def overview(
+    user: User,
+    method: ArticleMethod | None = None,
+    d: float | None = None,
+    *,
+    articles: int = 20,
+    topics: int = 24,
+    tags: int = 8,
+    readers: int = 5,
+) -> Overview:
+    """All from one state of the clusters. The keywords say how many of each thing to give."""
+    asking = _Asking(user, method, d, articles)
+    with viewpoint(user, None, ARTICLE_RANKER) as seen:
+        found = asking.recommend(seen)
+        similar = methods.similar_readers(replace(asking.request, limit=readers), *_inputs(seen))
+        mapped = seen.topics(topics, tags)
+    named = {each.reader for each in similar}
+    named |= {saver.reader for each in found for saver in each.evidence.readers}
+    names = user_names(named) | (asking.feeds.titles if asking.feeds else {})
+    similar = [each for each in similar if each.reader in names]
+    return Overview(asking.presented(found), mapped, similar, names)
+
+
+class _Asking:
+    def __init__(
+        self, user: User, method: ArticleMethod | None, d: float | None, limit: int
+    ) -> None:
+        self._user = user
+        self._method = method or user.preferences.article_method
+        memory = Memory(user.id, entries_version(user.id))
+        self.feeds: Followed | None = followed(user, memory)
+        d = user.preferences.d if d is None else d
+        dismissed = dismissed_keys(user)
+        self.request = Request(
+            user.id, limit, d, dismissed, self.feeds.index if self.feeds else None
+        )
+        self._matches: list[Match] = []
+        if self.feeds and self._method == "blend":
+            with memory.own.interests.current() as interests:
+                self._matches = rank_unseen(interests, self.feeds.candidates, limit, dismissed)
+
+    def recommend(self, seen: Viewpoint) -> list[Recommendation]:
+        ranker = seen.memory.stored(seen.memory.community, ARTICLE_RANKER, decode_ranker)
+        shared = methods.recommend(self._method, self.request, *_inputs(seen), ranker)
+        if not self.feeds or not self._matches:
+            return shared
+        listed = {each.key for each in shared}
+        matches = [match for match in self._matches if match.key not in listed]
+        accounts = methods.explain([match.key for match in matches], self.request, *_inputs(seen))
+        entries = []
+        for match, evidence in zip(matches, accounts, strict=True):
+            entry = self.feeds.entries[match.key]
+            keys = tuple(map(tag_key, entry.tags[: methods.TAGS_SHOWN]))
+            entries.append(
+                Recommendation(match.key, entry.id, keys, match.score, match.reason, evidence, True)
+            )
+        return _interleaved(shared, entries)[: self.request.limit]
+
+    def presented(self, found: Sequence[Recommendation]) -> list[Article]:
+        shared = shared_bookmarks([each.save_id for each in found if not each.from_feed])
+        keys = [key for each in found for key in each.tags]
+        spelled = Spellings(self._user, keys, [each.reason for each in found])
+        articles = []
+        for each in found:
+            entry = self.feeds.entries.get(each.key) if self.feeds else None
+            if entry and each.from_feed:
+                about = entry.url, parse_address(entry.url).host, entry.title, entry.summary
+            elif page := shared.get(each.save_id):
+                about = page.url, page.host, page.title, page.description
+            else:
+                continue
+            tags, reason = [spelled[key] for key in each.tags], spelled.sentence(each.reason)
+            feed = entry.feed_title if entry else ""
+            articles.append(
+                Article(each.key, *about, tags, each.score, reason, each.evidence, feed)
+            )
+        return articles
+
+
+def _inputs(seen: Viewpoint) -> tuple[ArticleIndex, ArticleIndex, TagClusters]:
+    return seen.own.articles, seen.community.articles, TagClusters(*seen.clusters.mappings())
+
+
+def _interleaved(
+    shared: list[Recommendation], entries: list[Recommendation]
+) -> list[Recommendation]:
+    """The two kinds take turns. Their scores differ in scale, so an entry takes its place's."""
+    mixed: list[Recommendation] = []
+    for article, entry in zip_longest(shared, entries):
+        if article:
+            mixed.append(article)
+        if entry:
+            ceiling = mixed[-1].score if mixed else entry.score
+            mixed.append(replace(entry, score=ceiling if article else min(entry.score, ceiling)))
+    return mixed

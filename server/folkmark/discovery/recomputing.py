@@ -1,0 +1,97 @@
+"""Recomputes clusters and rankers. The old ones serve until one transaction replaces them."""
+
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from sqlalchemy import select
+
+from folkmark.discovery import computed
+from folkmark.discovery.loading import Detail, load_saves
+from folkmark.learning.clusters.compute import METHODS, compute, compute_private
+from folkmark.learning.clusters.grouping import Grouping
+from folkmark.learning.clusters.usage import TagUsage
+from folkmark.learning.evaluation.report import Progress
+from folkmark.learning.methods import ClusterMethod
+from folkmark.library.bookmarks import IS_SHARED
+from folkmark.library.preferences import method_settings
+from folkmark.library.users import User, user_names
+from folkmark.storage.database import COMMUNITY, SERVER, execute, writing
+from folkmark.storage.tables import bookmarks, stored_values
+from folkmark.storage.values import read_value, write_value
+
+Groupings = dict[ClusterMethod, Grouping]
+
+_STEPS = 5
+
+
+def recompute(progress: Progress) -> dict[str, Any]:
+    """Returns figures for the admin, which count nothing private."""
+    started, damping = time.monotonic(), method_settings().damping
+    progress("Reading shared bookmarks", 0, _STEPS)
+    saves = list(load_saves(COMMUNITY, Detail.ADDRESS))
+    usage = TagUsage(saves)
+    progress("Clustering tags", 1, _STEPS)
+    shared = {method: compute(method, usage, _stored(method), damping) for method in METHODS}
+    progress("Clustering each reader's own tags", 2, _STEPS)
+    _publish(shared, {user_id: _private(user_id, shared, damping) for user_id in _with_private()})
+
+    progress("Done", _STEPS, _STEPS)
+
+    seconds = time.monotonic() - started
+    return {
+        "summary": f"Recomputed in {seconds:.1f} s: {len(shared['blend'].groups):,} community"
+        f" clusters from {len(usage.tags):,} tags on {len(saves):,} shared bookmarks,"
+        " and each user's own clusters.",
+        "seconds": round(seconds, 1),
+        "saves": len(saves),
+        "readers": len({save.reader for save in saves}),
+        "tags": len(usage.tags),
+        "cluster_sizes": {
+            method: sorted((len(group.tags) for group in grouping.groups), reverse=True)
+            for method, grouping in shared.items()
+        },
+        "retrained": {"tags": False, "articles": False},
+    }
+
+
+def regroup(user: User) -> dict[str, Any]:
+    """Recompute the clusters that only this user sees."""
+    shared = {method: _stored(method) for method in METHODS}
+    own = _private(user.id, shared, method_settings().damping)
+    _publish({}, {user.id: own})
+    return {"clusters": len(own["blend"].groups)}
+
+
+def _stored(method: ClusterMethod, scope: int = COMMUNITY) -> Grouping:
+    return computed.decode_grouping(method, read_value(computed.grouping_name(method, scope)))
+
+
+def _with_private() -> set[int]:
+    """Users with a private bookmark, or with clusters from when they had one."""
+    owners = select(bookmarks.c.user_id).where(~IS_SHARED)
+    grouped = select(stored_values.c.user_id).where(stored_values.c.user_id.is_not(None))
+    return set(execute(owners.union(grouped)).scalars())
+
+
+def _private(user_id: int, shared: Groupings, damping: float) -> Groupings:
+    usage = TagUsage(load_saves(user_id, Detail.ADDRESS))
+    return {
+        method: compute_private(grouping, usage, _stored(method, user_id), damping)
+        for method, grouping in shared.items()
+    }
+
+
+def _publish(shared: Groupings, private: Mapping[int, Groupings]) -> None:
+    with writing(SERVER):
+        for method, grouping in shared.items():
+            write_value(computed.grouping_name(method), computed.encode_grouping(grouping))
+            # The id of a cluster that is gone may be given out again, without the old name.
+            ids = {str(group.id) for group in grouping.groups}
+            names = read_value(computed.cluster_names_name(method)) or {}
+            write_value(computed.cluster_names_name(method), {i: names[i] for i in ids & {*names}})
+        # Users may have left meanwhile.
+        for user_id in user_names(private):
+            for method, grouping in private[user_id].items():
+                name = computed.grouping_name(method, user_id)
+                write_value(name, computed.encode_grouping(grouping), user_id)

@@ -1,0 +1,77 @@
+"""Suggests tags from the user's library and the community's shared bookmarks."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from folkmark.discovery.computed import TAG_RANKER, decode_ranker
+from folkmark.discovery.memory import Memory
+from folkmark.discovery.spelling import Spellings
+from folkmark.formats.tagnames import tag_key
+from folkmark.learning.methods import TagMethod
+from folkmark.learning.records import Page
+from folkmark.learning.tags.query import Options, Query
+from folkmark.learning.tags.suggest import suggest
+from folkmark.learning.text import count_words
+from folkmark.library.bookmarks import Bookmark
+from folkmark.library.copies import read_copies
+from folkmark.library.drafts import checked_tags
+from folkmark.library.preferences import METHOD_SETTINGS, MethodSettings
+from folkmark.library.users import User
+from folkmark.pages.page import CleanPage
+from folkmark.pages.urls import parse_address
+
+USUAL_LIMIT = 7
+
+
+class TagSuggestion(NamedTuple):
+    name: str
+    score: float
+    reason: str
+    new: bool
+    likely: bool
+    """Worth showing unasked."""
+    confident: bool
+    """Safe to accept unseen. Only the blend says so."""
+
+
+def suggest_tags(
+    user: User,
+    url: str,
+    page: CleanPage,
+    *,
+    chosen: Sequence[str] = (),
+    method: TagMethod | None = None,
+    limit: int = USUAL_LIMIT,
+) -> list[TagSuggestion]:
+    address = parse_address(url)
+    words = count_words(page.text)
+    about = Page(address.key, address.url, page.title, page.description, words, page.keywords)
+    query = Query(user.id, about, tuple(map(tag_key, checked_tags(chosen))), limit)
+    memory = Memory(user.id, METHOD_SETTINGS, TAG_RANKER)
+    settings = memory.stored(memory.community, METHOD_SETTINGS, MethodSettings.from_stored)
+    ranker = memory.stored(memory.community, TAG_RANKER, decode_ranker)
+    options = Options(settings.epsilon, settings.delta, ranker)
+    with memory.own.tags.current() as personal, memory.community.tags.current() as community:
+        found = suggest(method or user.preferences.tag_method, query, personal, community, options)
+    keys, reasons = [s.key for s in found], [s.reason for s in found]
+    names = Spellings(user, keys, reasons, f"{page.title} {page.description} {page.text[:5000]}")
+    return [
+        TagSuggestion(names[s.key], s.score, names.sentence(s.reason), s.new, s.likely, s.confident)
+        for s in found
+    ]
+
+
+def suggest_for_bookmarks(
+    user: User, bookmarks: Sequence[Bookmark], method: TagMethod | None = None
+) -> list[list[TagSuggestion]]:
+    """For each of the user's bookmarks, from what is stored of it. Fetches nothing."""
+    copies = read_copies(bookmarks)
+    suggestions = []
+    for bookmark in bookmarks:
+        copy = copies.get(bookmark.id)
+        text, keywords = (copy.text, tuple(copy.keywords)) if copy else ("", ())
+        page = CleanPage(bookmark.title, bookmark.description, text, keywords)
+        suggestions.append(
+            suggest_tags(user, bookmark.url, page, chosen=bookmark.tags, method=method)
+        )
+    return suggestions

@@ -1,0 +1,33 @@
+"""Builds indexes when a server starts, before the first request has to wait for them."""
+
+import logging
+
+from flask import Flask
+from sqlalchemy import func, select
+
+from folkmark.discovery.recommendations import overview
+from folkmark.discovery.rediscovery import forgotten_bookmarks
+from folkmark.discovery.suggestions import suggest_tags
+from folkmark.library.users import get_user
+from folkmark.storage.database import execute
+from folkmark.storage.tables import tokens
+
+log = logging.getLogger(__name__)
+
+
+def warm_up(app: Flask) -> None:
+    """Does what the latest user would ask for, which builds the community's indexes too."""
+    from folkmark.pages.cleaning import clean_html
+
+    try:
+        page = clean_html("<title>Folkmark</title><p>Bookmarks.", "https://folkmark.example/")
+        with app.app_context():
+            used = func.coalesce(tokens.c.last_used, tokens.c.created)
+            latest = execute(select(tokens.c.user_id).order_by(used.desc()).limit(1)).scalar()
+            if latest is not None:
+                user = get_user(latest)
+                suggest_tags(user, "https://folkmark.example/", page)
+                overview(user)
+                forgotten_bookmarks(user)
+    except Exception:
+        log.exception("The indexes could not be built ahead of the first request")

@@ -1,0 +1,64 @@
+"""Imports an uploaded file in the background, and sets off what follows any import."""
+
+import tempfile
+from collections.abc import Callable
+from dataclasses import asdict
+from itertools import count
+from pathlib import Path
+from typing import IO, Any
+
+from sqlalchemy import select
+
+from folkmark import limits
+from folkmark.formats.reading import read_entries
+from folkmark.jobs import ledger
+from folkmark.jobs.queue import wake
+from folkmark.library.drafts import storable
+from folkmark.library.importing import ImportReport, import_entries
+from folkmark.library.users import User, get_user
+from folkmark.storage.database import execute, writing
+from folkmark.storage.tables import uploads
+
+_CHUNK_BYTES = 4 * limits.MEGABYTE
+
+
+def start_import(user: User, file: IO[bytes], name: str) -> ledger.Job:
+    """The job's result is an ImportReport as a dictionary. The upload is deleted at its end."""
+    job = ledger.add_job("import", user.id, "uploading", storable(name[:200]))
+    for position, content in enumerate(iter(lambda: file.read(_CHUNK_BYTES), b"")):
+        with writing():
+            execute(uploads.insert(), {"job_id": job.id, "position": position, "content": content})
+    ledger.update_job(job, state="queued")
+    wake("jobs")
+    return job._replace(state="queued")
+
+
+def run_import(job: ledger.Job, progress: Callable[[str, int, int], None]) -> dict[str, Any]:
+    assert job.user_id is not None
+    user = get_user(job.user_id)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "upload"
+        _write_upload(job, path)
+        progress("Reading the file", 0, 0)
+        # Reading it through first gives the total, and refuses a bad file before anything is saved.
+        total = sum(1 for _ in read_entries(path))
+        report = import_entries(read_entries(path), user, lambda n: progress("Saving", n, total))
+    follow_up(report, user, resumed=job.attempts > 1)
+    return asdict(report)
+
+
+def follow_up(report: ImportReport, user: User | None, *, resumed: bool = False) -> None:
+    """Queue new clusters. A private import must not move anybody else's, so it moves its own."""
+    if user is None or report.shared:
+        ledger.queue_once("recompute")
+    elif report.added or report.merged or resumed:
+        ledger.queue_once("regroup", user.id)
+
+
+def _write_upload(job: ledger.Job, path: Path) -> None:
+    chunk = select(uploads.c.content).where(uploads.c.job_id == job.id)
+    with path.open("wb") as file:
+        for position in count():
+            if not (content := execute(chunk.where(uploads.c.position == position)).scalar()):
+                return
+            file.write(content)

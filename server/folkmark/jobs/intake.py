@@ -1,0 +1,95 @@
+"""What the form and the API do with a page: save it first, fetch it later, suggest its tags."""
+
+import logging
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import replace
+from typing import Literal
+
+from folkmark.discovery.suggestions import TagSuggestion, suggest_tags
+from folkmark.jobs import previews
+from folkmark.jobs.fetching import complete
+from folkmark.jobs.queue import wake
+from folkmark.learning.methods import TagMethod
+from folkmark.library import fetch_queue
+from folkmark.library.bookmarks import Bookmark, find_bookmark, own_bookmarks
+from folkmark.library.copies import read_copies
+from folkmark.library.drafts import Draft
+from folkmark.library.saving import Saved, save_bookmark
+from folkmark.library.users import User
+from folkmark.pages.page import CleanPage
+from folkmark.storage.database import current_application, current_settings
+
+Scraping = Literal["wait", "later", "text only"]
+"""
+wait: up to 3 s for the page to fill an empty title and description.
+later: the same, in the background.
+text only: in the background, and fills nothing.
+"""
+
+log = logging.getLogger(__name__)
+_PLANS = {
+    "wait": fetch_queue.IN_REQUEST,
+    "later": fetch_queue.SOON,
+    "text only": fetch_queue.TEXT_ONLY,
+}
+
+
+def save_page(user: User, draft: Draft, html: str = "", scraping: Scraping = "later") -> Saved:
+    """The bookmark is on disk before any request goes out."""
+    if html and draft.url:
+        draft.page = previews.captured_page(user, draft.url, html)
+        scraping = "later" if scraping == "wait" else scraping
+    saved = save_bookmark(user, draft, _PLANS[scraping])
+    if not current_settings().fetch or saved.bookmark.link_state == "ok":
+        return saved
+    if scraping == "wait":
+        return saved._replace(bookmark=_fetch_now(user, saved.bookmark))
+    if scraping == "later":
+        wake("new pages")
+    return saved
+
+
+def suggest_for_page(
+    user: User,
+    url: str,
+    *,
+    title: str = "",
+    description: str = "",
+    html: str = "",
+    chosen: Sequence[str] = (),
+    method: TagMethod | None = None,
+    limit: int = 7,
+) -> list[TagSuggestion]:
+    """Reads the browser's page, or else the user's stored copy, or else fetches for 3 s."""
+    stored = find_bookmark(user, url)
+    page = previews.captured_page(user, url, html) if html else None
+    if page is None and stored and (copy := read_copies([stored]).get(stored.id)):
+        page = CleanPage(text=copy.text, keywords=tuple(copy.keywords))
+    if page is None and not html:
+        page = previews.fetched_page(user, url)
+    page = page or CleanPage()
+    page = replace(
+        page,
+        title=title or (stored and stored.title) or page.title,
+        description=description or (stored and stored.description) or page.description,
+    )
+    return suggest_tags(user, url, page, chosen=chosen, method=method, limit=limit)
+
+
+def _fetch_now(user: User, bookmark: Bookmark) -> Bookmark:
+    fetch = fetch_queue.Fetch(bookmark.id, user.id, bookmark.url, bookmark.host, True, 0)
+    app, stored = current_application(), threading.Event()
+
+    def store(page: Future[CleanPage]) -> None:
+        try:
+            with app.app_context():
+                complete(fetch, page.result)
+        except Exception:
+            log.exception("A fetched page could not be stored; a worker will try again")
+        stored.set()
+
+    previews.start_fetch(user, bookmark.url).add_done_callback(store)
+    stored.wait(previews.WAIT_SECONDS)
+    return own_bookmarks(user, [bookmark.id]).get(bookmark.id, bookmark)

@@ -1,0 +1,78 @@
+"""Gets a page for a request that is waiting: from the browser's HTML, or by a brief fetch.
+
+A popup asks about one page several times and then saves it, so each result is kept for a
+little while, for that user alone.
+"""
+
+import hashlib
+import threading
+from collections.abc import MutableMapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+
+from cachetools import TTLCache
+from flask import current_app
+
+from folkmark import limits
+from folkmark.errors import InvalidInputError
+from folkmark.jobs.fetching import guarded, read_page
+from folkmark.library.users import User
+from folkmark.pages.failures import FetchError
+from folkmark.pages.page import CleanPage
+from folkmark.pages.urls import parse_address
+from folkmark.storage.database import current_settings
+
+WAIT_SECONDS = 2.8
+"""Leaves time to answer within 3 s."""
+
+_Recent = MutableMapping[tuple[int, str, str], Future[CleanPage]]
+_lock = threading.Lock()
+_fetchers = ThreadPoolExecutor(16, "preview")
+
+
+def captured_page(user: User, url: str, html: str) -> CleanPage | None:
+    """None for a consent wall or a challenge, from which nothing is learned."""
+    from folkmark.pages.cleaning import clean_html
+
+    address = parse_address(url)
+    content = html.encode(errors="replace")
+    if len(content) > limits.PAGE_BYTES:
+        megabytes = limits.PAGE_BYTES // limits.MEGABYTE
+        raise InvalidInputError("html", f"The page is larger than {megabytes} MB.")
+    name = (user.id, address.key, hashlib.sha256(content).hexdigest())
+    with _lock:
+        known = _recent().get(name)
+    if known is None:
+        known = Future()
+        try:
+            known.set_result(guarded(lambda: clean_html(html, address.url)))
+        except FetchError:
+            return None
+        with _lock:
+            _recent()[name] = known
+    return known.result()
+
+
+def start_fetch(user: User, url: str, *, again: bool = False) -> Future[CleanPage]:
+    address = parse_address(url)
+    name = (user.id, address.key, "")
+    with _lock:
+        known = _recent().get(name)
+        if again or known is None or (known.done() and known.exception()):
+            known = _recent()[name] = _fetchers.submit(read_page, current_settings(), address.url)
+    return known
+
+
+def fetched_page(user: User, url: str, *, again: bool = False) -> CleanPage | None:
+    """None when fetching is off, fails or takes too long."""
+    if current_settings().fetch:
+        with suppress(FetchError, TimeoutError):
+            return start_fetch(user, url, again=again).result(WAIT_SECONDS)
+    return None
+
+
+def _recent() -> _Recent:
+    if "folkmark.previews" not in current_app.extensions:
+        current_app.extensions["folkmark.previews"] = TTLCache(maxsize=64, ttl=120)
+    recent: _Recent = current_app.extensions["folkmark.previews"]
+    return recent

@@ -1,0 +1,98 @@
+"""Runs claimed jobs, with a heartbeat that carries their progress."""
+
+import logging
+import threading
+import time
+from contextlib import suppress
+from typing import Any
+
+from flask import Flask
+from sqlalchemy.exc import OperationalError
+
+from folkmark.discovery import recomputing, self_check
+from folkmark.errors import FolkmarkError
+from folkmark.jobs import imports, ledger
+from folkmark.learning.evaluation.report import Progress
+from folkmark.library.search.rebuilding import index_is_sound, rebuild_index
+from folkmark.library.users import get_user
+from folkmark.storage.columns import now
+from folkmark.storage.database import SERVER, current_application, writing
+
+log = logging.getLogger(__name__)
+_BEAT_SECONDS = 0.5
+
+
+def run_next_job() -> bool:
+    """False when there was none to run."""
+    job = ledger.claim_job()
+    if job:
+        run_job(job)
+    return job is not None
+
+
+def recompute_now(progress: Progress) -> ledger.Job:
+    """Wait for a run in progress, then run one in this process."""
+    while True:
+        with writing(SERVER):
+            waiting = ledger.queue_once("recompute")
+            job = ledger.claim_job(waiting.id)
+        if job:
+            run_job(job, progress)
+            return ledger.read_job(job.id)
+        progress("Waiting for the run in progress", 0, 0)
+        time.sleep(0.5)
+        # A worker may have taken the waiting job, which began late enough to count.
+        while (waiting := ledger.read_job(waiting.id)).state == "running" and not ledger.is_due():
+            time.sleep(0.5)
+        if waiting.ended:
+            return waiting
+
+
+def run_job(job: ledger.Job, watcher: Progress | None = None) -> None:
+    latest: dict[str, Any] = {}
+
+    def progress(step: str, done: int, total: int) -> None:
+        latest.update(step=step, done=done, total=total)
+        if watcher:
+            watcher(step, done, total)
+
+    ended = threading.Event()
+    arguments = (current_application(), job, latest, ended)
+    heart = threading.Thread(target=_beat, args=arguments, daemon=True)
+    heart.start()
+    try:
+        result = _perform(job, progress)
+    except FolkmarkError as error:
+        ledger.end_job(job, "refused", error=str(error))
+    except OperationalError:
+        # The database is full or away. The job falls silent and is taken up again.
+        raise
+    except Exception as error:
+        log.exception("Job %d (%s) failed", job.id, job.kind)
+        ledger.end_job(job, "failed", error=f"{type(error).__name__}; the server's log has more.")
+    else:
+        ledger.end_job(job, "done", result=result, **latest)
+    finally:
+        ended.set()
+        heart.join()
+
+
+def _perform(job: ledger.Job, progress: Progress) -> dict[str, Any]:
+    if job.kind == "check-index":
+        if not (sound := index_is_sound()):
+            log.warning("The search index is damaged, and is being rebuilt")
+            rebuild_index()
+        return {"rebuilt": not sound}
+    if job.kind == "import":
+        return imports.run_import(job, progress)
+    if job.user_id is None:
+        return recomputing.recompute(progress)
+    if job.kind == "regroup":
+        return recomputing.regroup(get_user(job.user_id))
+    return self_check.evaluate_library(get_user(job.user_id), progress)
+
+
+def _beat(app: Flask, job: ledger.Job, latest: dict[str, Any], ended: threading.Event) -> None:
+    while not ended.wait(_BEAT_SECONDS):
+        with suppress(OperationalError), app.app_context():
+            ledger.update_job(job, heartbeat=now(), **latest)
