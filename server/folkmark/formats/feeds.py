@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 import feedparser
+from feedparser.encodings import convert_to_utf8
 
 from folkmark import limits
 from folkmark.errors import InvalidInputError
@@ -35,14 +36,14 @@ class Feed:
 
 def parse_feed(content: bytes, url: str) -> Feed:
     """The feed that was fetched from `url`, with one entry for each page that it links to."""
-    # feedparser expands plain declared entities, so a few bytes could become gigabytes.
-    for encoding in ("utf-8", "utf-16-le", "utf-16-be"):
-        content = content.replace("<!ENTITY".encode(encoding), "<!IGNORE".encode(encoding))
+    headers = {"content-location": url, "content-type": "application/xml"}
     try:
+        # feedparser expands declared entities, by which a few bytes could become gigabytes.
+        content = convert_to_utf8(headers, content, {}).replace(b"<!ENTITY", b"<!IGNORE")
         # Given a stream, feedparser takes nothing for an address or a file name.
         parsed = feedparser.parse(
             io.BytesIO(content),
-            response_headers={"content-location": url, "content-type": "application/xml"},
+            response_headers=headers | {"content-type": "application/xml; charset=utf-8"},
             resolve_relative_uris=False,
             sanitize_html=False,
         )

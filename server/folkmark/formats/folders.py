@@ -14,7 +14,8 @@ _PLACEHOLDERS = re.compile(
     unsorted( \ bookmarks)? | unlabell?ed | unorganized | uncategorized | unfiled( \ bookmarks)?
     | (other|mobile|all) \ (bookmarks|favou?rites) | bookmarks | favou?rites | speed \ dial
     | (bookmarks?|favou?rites) \ (bar|toolbar|menu) | imported( \ from \ .*)?
-    | favoris | menu \ signets | autres \ (favoris|marque-pages) | barre \ (de \ favoris|personnelle)
+    | favoris | menu \ signets | autres \ (favoris|marque-pages)
+    | barre \ (de \ favoris|personnelle)
     | sans \ libellé | favoriten | lesezeichen(leiste|menü|-menü|-symbolleiste)
     | weitere \ lesezeichen | ohne \ label | favoritos | otros \ marcadores
     | barra \ de \ (marcadores|favoritos) | sin \ etiqueta | preferiti | altri \ segnalibri

@@ -29,8 +29,8 @@ _NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 def read_json(source: Source) -> Iterator[Entry | Skipped]:
     if source.head.startswith("["):
         return _read_list(source, "item")
-    match = _DOCUMENT_KEY.search(source.head)
-    match match and match[1]:
+    key = _DOCUMENT_KEY.search(source.head)
+    match key and not _starts_with_bookmark(source.head) and key[1]:
         case "roots" | "children":
             return _read_browser_tree(source)
         case "bookmarks":
@@ -40,6 +40,13 @@ def read_json(source: Source) -> Iterator[Entry | Skipped]:
         case "results":  # a page of the API's answers
             return _read_list(source, "results.item")
     return _read_lines(source)
+
+
+def _starts_with_bookmark(head: str) -> bool:
+    try:
+        return "url" in orjson.loads(head.partition("\n")[0])
+    except orjson.JSONDecodeError:
+        return False
 
 
 def _read_lines(source: Source) -> Iterator[Entry | Skipped]:
@@ -112,7 +119,6 @@ def _read_browser_tree(source: Source) -> Iterator[Entry | Skipped]:
     def walk(folder: dict[str, Any], folders: tuple[str, ...]) -> Iterator[Entry | Skipped]:
         for node in _objects(folder.get("children")):
             if "url" in node or "uri" in node:
-                node.pop("annos", None)
                 yield read_record(node, f"entry {next(numbers)}", folders=folders)
             # Firefox marks its own folders; that of tags repeats bookmarks found elsewhere.
             elif node.get("root") != "tagsFolder":

@@ -1,77 +1,28 @@
 """Parses HTML, and reads what it shows as plain text."""
 
 import re
+from collections.abc import Sized
 
 import ada_url
 from lxml import etree, html
 
 from folkmark import limits
 
-HIDDEN = frozenset(
-    [
-        "head",
-        "title",
-        "script",
-        "style",
-        "noscript",
-        "template",
-        "cite",
-        "textarea",
-        "select",
-        "input",
-        "button",
-        "datalist",
-        "svg",
-        "canvas",
-        "iframe",
-        "object",
-        "audio",
-        "video",
-        "noembed",
-        "noframes",
-        "rp",
-    ]
-)
+HIDDEN = frozenset({
+    "title", "script", "style", "noscript", "template", "cite", "textarea", "select", "option",
+    "input", "button", "datalist", "svg", "canvas", "iframe", "object", "audio", "video",
+    "noembed", "noframes", "rp",
+})  # fmt: skip
 """Elements whose content is code, a citation, a form's value or a fallback."""
-_BLOCKS = frozenset(
-    [
-        "p",
-        "div",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "ul",
-        "ol",
-        "li",
-        "dl",
-        "dt",
-        "dd",
-        "table",
-        "tr",
-        "pre",
-        "blockquote",
-        "section",
-        "article",
-        "aside",
-        "header",
-        "footer",
-        "nav",
-        "main",
-        "figure",
-        "figcaption",
-        "address",
-        "details",
-        "summary",
-        "hr",
-        "form",
-        "fieldset",
-        "caption",
-        "center",
-    ]
-)
+_BLOCKS = frozenset({
+    "p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "li", "dl", "dt", "dd", "table",
+    "tr", "pre", "blockquote", "section", "article", "aside", "header", "footer", "nav", "main",
+    "figure", "figcaption", "address", "details", "summary", "hr", "form", "fieldset", "caption",
+    "center",
+})  # fmt: skip
+_MOST_TAGS = 100_000
+_MOST_ATTRIBUTE_WORK = 50_000_000
+_ALWAYS_QUICK = 100 * 1024
 _CELLS = frozenset({"td", "th"})
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
@@ -94,18 +45,49 @@ def web_address(base: str, link: str) -> str:
     return url if url.startswith(("http://", "https://")) else ""
 
 
+def affordable_part(markup: str) -> str:
+    """The markup, or its start if the parser would take seconds over the rest.
+
+    The parser's time grows with tags times their depth, and with the square of the number of
+    attributes on one element. A pass that builds no tree is free of the second.
+    """
+    markup = markup[: limits.PAGE_BYTES].replace("\0", "").encode(errors="replace").decode()
+    if len(markup) <= _ALWAYS_QUICK:
+        return markup
+    if markup.count("<") > _MOST_TAGS:
+        markup = markup[: -len(markup.split("<", _MOST_TAGS)[-1]) - 1]
+    survey = _AttributeSurvey()
+    parser = etree.HTMLParser(target=survey, huge_tree=True)
+    for start in range(0, len(markup), _ALWAYS_QUICK):
+        parser.feed(markup[start : start + _ALWAYS_QUICK])
+        if survey.work > _MOST_ATTRIBUTE_WORK:
+            # The parser drops an element that the input ends in.
+            return markup[:start]
+    return markup
+
+
+class _AttributeSurvey:
+    work = 0
+
+    def start(self, _tag: str, attributes: Sized) -> None:
+        self.work += len(attributes) ** 2
+
+    def close(self) -> None:
+        """The parser demands this method."""
+
+
 def parse_html(markup: str) -> html.HtmlElement:
-    """The document, which is empty if the markup holds none."""
+    """The document of an `affordable_part`; it is empty if the markup holds none."""
     # Given bytes and their encoding, the parser ignores what the markup declares.
     parser = html.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
-    root = etree.fromstring(markup.replace("\0", "").encode(errors="replace"), parser)
+    root = etree.fromstring(markup.encode(), parser)
     return html.Element("html") if root is None else root
 
 
 def html_to_text(markup: str) -> str:
-    return visible_text(parse_html(markup))
+    return visible_text(parse_html(affordable_part(markup)))
 
 
 def visible_text(root: html.HtmlElement) -> str:

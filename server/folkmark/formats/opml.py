@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from w3lib.encoding import html_to_unicode
 
 from folkmark.errors import InvalidInputError
-from folkmark.formats.markup import one_line, parse_html
+from folkmark.formats.markup import affordable_part, one_line, parse_html
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +20,7 @@ def read_opml(content: bytes) -> list[Subscription]:
     """Each feed once, in the file's order, whatever folder it is in."""
     # Many writers leave "&" raw or vary the case of xmlUrl. An HTML parser takes both in its
     # stride, and it expands no entity that the file declares.
-    document = parse_html(html_to_unicode(None, content)[1])
+    document = parse_html(affordable_part(html_to_unicode(None, content)[1]))
     if next(document.iter("opml"), None) is None:
         raise InvalidInputError("file", "This is not an OPML file. Feed readers export one.")
     feeds: dict[str, Subscription] = {}

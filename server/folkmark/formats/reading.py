@@ -50,7 +50,7 @@ def read_entries(path: Path) -> Iterator[Entry | Skipped]:
     elif start.startswith(_FIREFOX_BACKUP):
         yield from _read(partial(io.BytesIO, _unpack_firefox_backup(path)))
     else:
-        yield from _read(partial(path.open, "rb"))
+        yield from _read(lambda: path.open("rb"))
 
 
 def _read(open_bytes: Callable[[], IO[bytes]]) -> Iterator[Entry | Skipped]:

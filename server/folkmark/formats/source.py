@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_encoding, to_unicode
 
 from folkmark import limits
 from folkmark.errors import InvalidInputError
@@ -43,8 +43,10 @@ class Source:
         if len(sample) == _SAMPLE_BYTES:
             # Ending before an address, the sample does not end inside a character.
             sample = sample.rpartition(b"http")[0] or sample
-        self._encoding, text = html_to_unicode(None, sample)
-        self.head = text[:CHUNK].lstrip()
+        # Outside markup, a meta tag is some bookmark's text and declares nothing.
+        is_markup = sample.lstrip().startswith(b"<")
+        self._encoding = html_encoding(None, sample if is_markup else sample.replace(b"<", b" "))
+        self.head = to_unicode(sample[:CHUNK], self._encoding).removeprefix("\ufeff").lstrip()
         """The start of the text."""
 
     @contextmanager

@@ -1,12 +1,11 @@
 """Reads CSV by its header, as services write it and as spreadsheets save it again."""
 
-import _csv
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from folkmark.errors import InvalidInputError
 from folkmark.formats.entry import Entry, Skipped
@@ -61,7 +60,7 @@ def read_table(source: Source, header: Header) -> Iterator[Entry | Skipped]:
             yield read_record(record, place, tag_separator=tag_separator, day_first=day_first)
 
 
-def _reader(lines: Iterator[str] | list[str], delimiter: str, *, strict: bool) -> "_csv.Reader":
+def _reader(lines: Iterable[str], delimiter: str, *, strict: bool) -> Any:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
@@ -85,9 +84,12 @@ def _rows(source: Source, header: Header) -> Iterator[tuple[str, list[str] | csv
             last = above + reader.line_num
             yield f"lines {first} to {last}" if last > first else f"line {first}", error
             continue
-        is_header = bool(row) and row[0][:30].lower().replace("_", "") == header.names[0]
-        if any(map(str.strip, row)) and not (is_header and [*map(plain_name, row)] == header.names):
+        if any(map(str.strip, row)) and not all(map(_is_name, row, header.names)):
             yield f"line {first}", row
+
+
+def _is_name(cell: str, name: str) -> bool:
+    return len(cell) < 2 * len(name) + 10 and plain_name(cell) == name
 
 
 def _day_first(source: Source, header: Header) -> bool | None:
@@ -95,12 +97,14 @@ def _day_first(source: Source, header: Header) -> bool | None:
     columns = [n for n, name in enumerate(header.names) if field_of(name) in ("added", "modified")]
     if not columns or not re.search(r"(?<![\d/.-])\d\d?([/-])\d\d?\1\d\d", source.head):
         return None
-    for _, row in _rows(source, header):
-        for column in columns if isinstance(row, list) else ():
-            assert isinstance(row, list)
-            if column < len(row) and (proven := day_comes_first(row[column])) is not None:
-                return proven
-    return None
+    proofs = (
+        day_comes_first(row[column])
+        for _, row in _rows(source, header)
+        if isinstance(row, list)
+        for column in columns
+        if column < len(row)
+    )
+    return next((proof for proof in proofs if proof is not None), None)
 
 
 def _unguarded(cell: str) -> str:

@@ -1,12 +1,12 @@
 """Reads a moment in any of the ways that exports and spreadsheets write one, and writes it."""
 
 import re
-import warnings
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _CHROME_EPOCH = datetime(1601, 1, 1, tzinfo=UTC)
+_NO_DATE = datetime(1, 1, 1, tzinfo=UTC)
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?(e[+-]?\d+)?", re.IGNORECASE)
 _GROUPED_NUMBER = re.compile(r"(\d{1,3}([,.' \xa0\u202f’])\d{3}(?:\2\d{3}){2,})(?:[.,]0*)?")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d\d")
@@ -92,12 +92,13 @@ def _from_text(written: str, day_first: bool | None) -> datetime | None:
             )
     from dateutil import parser
 
-    with warnings.catch_warnings(action="ignore"):
-        moment = parser.parse(
-            _WEB_LOG_COLON.sub(" ", written),
-            default=datetime.min,  # noqa: DTZ901 (a year left at this default was not written)
-            dayfirst=bool(match and day_first),
-        )
-    if moment.year == datetime.min.year:  # noqa: DTZ901
+    moment = parser.parse(
+        _WEB_LOG_COLON.sub(" ", written),
+        default=_NO_DATE,
+        dayfirst=bool(match and day_first),
+        # An abbreviation such as CST names several zones, so only an offset counts.
+        tzinfos=lambda _name, offset: offset,
+    )
+    if moment.year == _NO_DATE.year:
         raise ValueError(written)
     return moment

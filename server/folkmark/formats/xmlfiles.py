@@ -1,7 +1,6 @@
-"""Streams the elements of XML files, among them Pinboard's and Delicious's posts."""
+"""Reads the XML in which Pinboard and Delicious export their posts."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
 from xml.parsers import expat
 
 from folkmark import limits
@@ -17,19 +16,9 @@ from folkmark.formats.source import (
 )
 
 
-class Element(NamedTuple):
-    line: int
-    attributes: dict[str, str]
-
-
 def read_posts(source: Source) -> Iterator[Entry | Skipped]:
-    for line, attributes in _elements(source.chunks(), "post"):
-        yield read_record(attributes, f"line {line}")
-
-
-def _elements(chunks: Iterable[str], wanted: str) -> Iterator[Element]:
     parser = expat.ParserCreate()
-    found: list[Element] = []
+    found: list[Entry | Skipped] = []
     depth = unparsed = 0
 
     def start(name: str, attributes: dict[str, str]) -> None:
@@ -37,8 +26,8 @@ def _elements(chunks: Iterable[str], wanted: str) -> Iterator[Element]:
         depth += 1
         if depth > limits.FOLDER_DEPTH:
             raise TooDeepError
-        if name == wanted:
-            found.append(Element(parser.CurrentLineNumber, attributes))
+        if name == "post":
+            found.append(read_record(attributes, f"line {parser.CurrentLineNumber}"))
 
     def end(_name: str) -> None:
         nonlocal depth
@@ -51,7 +40,7 @@ def _elements(chunks: Iterable[str], wanted: str) -> Iterator[Element]:
     parser.EndElementHandler = end
     parser.EntityDeclHandler = refuse_entity
     try:
-        for number, chunk in enumerate(chunks):
+        for number, chunk in enumerate(source.chunks()):
             parser.Parse(chunk if number else chunk.lstrip())
             unparsed = 0 if found else unparsed + len(chunk)
             if unparsed > RECORD_LENGTH:

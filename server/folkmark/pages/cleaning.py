@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 from w3lib.encoding import html_to_unicode
 
 from folkmark import limits
-from folkmark.formats.markup import one_line, without_controls
+from folkmark.formats.markup import affordable_part, one_line, without_controls
 from folkmark.pages.maintext import main_text
 from folkmark.pages.metadata import read_metadata
 from folkmark.pages.page import CleanPage, Fetched
@@ -18,7 +18,7 @@ _TEXT_TYPES = ("text/plain", "text/markdown", "text/x-")
 
 def clean_html(html: str, url: str) -> CleanPage:
     """Raises FetchError("blocked") for a challenge or a consent wall."""
-    markup = html[: limits.PAGE_BYTES]
+    markup = affordable_part(html)
     page = replace(read_metadata(markup, url), text=main_text(markup))
     refuse_wall(page, markup, url)
     return page

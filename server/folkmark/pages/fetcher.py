@@ -1,7 +1,6 @@
 """The one way in which the server asks another site for anything."""
 
 import os
-from collections.abc import Iterator
 from contextlib import suppress
 from http.client import responses
 from typing import Any
@@ -45,8 +44,7 @@ _MESSAGES: dict[FailureKind, str] = {
 class _Session(requests.Session):
     def resolve_redirects(self, *_args: Any, **_kwargs: Any) -> Any:
         """requests would read each redirect's body without limit, even when told not to follow."""
-        none: Iterator[requests.Response] = iter(())
-        return none
+        return iter(())
 
 
 class Fetcher:
@@ -110,10 +108,8 @@ def _retry_after(response: requests.Response) -> float | None:
 
 
 def _read(url: str, response: requests.Response) -> Fetched:
-    content_type, etag, last_modified = (
-        one_line(response.headers.get(name, ""))
-        for name in ("Content-Type", "ETag", "Last-Modified")
-    )
+    names = ("Content-Type", "ETag", "Last-Modified")
+    content_type, etag, last_modified = (one_line(response.headers.get(n, "")) for n in names)
     body = bytearray()
     if not content_type.lower().startswith(_MEDIA):
         declared = response.raw.length_remaining or 0

@@ -1,16 +1,58 @@
 """Finds a page's main text among its menus, banners and comments."""
 
-import trafilatura
-from lxml import etree
+import warnings
 
-from folkmark import limits
-from folkmark.formats.markup import HIDDEN, parse_html, visible_text, without_controls
+from lxml import etree, html
+
+from folkmark.formats.markup import HIDDEN, parse_html, visible_text
+
+# Its downloader, which is never used here, warns on import that it lacks SOCKS support.
+with warnings.catch_warnings(action="ignore"):
+    import trafilatura
+
+_SHORTEST_ARTICLE = 200
+# trafilatura's time grows faster than either of these, and few articles come near them.
+_MOST_ELEMENTS = 8000
+_DEEPEST = 80
+_TOO_COMPLEX = f"count(//*) > {_MOST_ELEMENTS} or {'/*' * _DEEPEST}"
+_FURNITURE = ("nav", "aside", "footer")
+_HTML_NAMES = {
+    "head": "h2",
+    "list": "ul",
+    "item": "li",
+    "row": "tr",
+    "cell": "td",
+    "quote": "blockquote",
+    "lb": "br",
+}
 
 
 def main_text(markup: str) -> str:
+    """The article; or all visible text, where the page has none or is too complex to search."""
     root = parse_html(markup)
-    etree.strip_elements(root, *HIDDEN, with_tail=False)
-    text = trafilatura.extract(root, fast=True, include_comments=False) or ""
-    if len(text) < 200:
-        return visible_text(root)
-    return without_controls(text.replace("\n", "\n\n")[: limits.PAGE_TEXT_LENGTH])
+    # trafilatura would drop these too, but only after copying and searching them several times.
+    etree.strip_elements(root, *HIDDEN, *_FURNITURE, "meta", "link", "img", with_tail=False)
+    for listing in list(root.iter("pre")):
+        # Highlighting makes most of the elements of a page of code.
+        etree.strip_tags(listing, "span")
+    text = (
+        visible_text(next(root.iter("main"), root)) if root.xpath(_TOO_COMPLEX) else _article(root)
+    )
+    return text if len(text) >= _SHORTEST_ARTICLE else visible_text(parse_html(markup))
+
+
+def _article(root: html.HtmlElement) -> str:
+    # trafilatura would write out a cell for each column and row that one spans.
+    etree.strip_attributes(root, "colspan", "rowspan")
+    document = trafilatura.bare_extraction(root, fast=True, include_comments=False)
+    if document is None or isinstance(document, dict):
+        return ""
+    for element in document.body.iter("code", *_HTML_NAMES):
+        is_listing = element.tag == "code" and (
+            element.getparent() is document.body or "\n" in "".join(element.itertext()).strip()
+        )
+        if is_listing or element.get("rend") == "pre":
+            element.tag = "pre"
+        else:
+            element.tag = _HTML_NAMES.get(str(element.tag), element.tag)
+    return visible_text(document.body)

@@ -2,7 +2,8 @@
 
 import re
 
-from bs4 import BeautifulSoup, SoupStrainer
+from bs4 import BeautifulSoup
+from bs4.filter import SoupStrainer
 
 from folkmark import limits
 from folkmark.formats.markup import one_line, web_address
@@ -56,8 +57,7 @@ def _head(markup: str) -> str:
     end = _HEAD_END.search(markup)
     if end and _TITLE_END.search(markup, 0, end.start()):
         markup = markup[: end.start()]
-    head = "<".join(markup.split("<", _MOST_HEAD_TAGS)[:_MOST_HEAD_TAGS])
-    return head.encode(errors="replace").decode()
+    return "<".join(markup.split("<", _MOST_HEAD_TAGS)[:_MOST_HEAD_TAGS])
 
 
 def _feeds(soup: BeautifulSoup, url: str) -> tuple[str, ...]:

@@ -9,9 +9,10 @@ import re
 from folkmark.pages.failures import FetchError
 from folkmark.pages.page import CleanPage
 
-_CHALLENGE_LENGTH = 1500
-_CONSENT_LENGTH = 5000
 _BARE_LENGTH = 400
+_SHORT_LENGTH = 2000
+_CONSENT_LENGTH = 5000
+_CONSENT_SHARE = 0.75
 
 _CHALLENGE_TITLE = re.compile(
     r"""(just\ a\ moment|one\ moment,\ please|attention\ required|access\ denied|client\ challenge
@@ -31,7 +32,8 @@ _CHALLENGE_WORDS = re.compile(
     r"""enable\ (javascript|js)\ and\ (cookies\ to\ continue|disable\ any\ ad\ ?blocker)
     |checking\ (your\ browser\ before|if\ the\ site\ connection\ is\ secure)
     |verify(ing)?\ (that\ )?you\ are\ (a\ )?human|make\ sure\ you.re\ not\ a\ robot
-    |unusual\ traffic\ from\ your\ computer""",
+    |unusual\ (traffic|activity)\ from\ your\ computer|cloudflare\ ray\ id|you\ have\ been\ blocked
+    |think\ you\ were\ a\ bot|confirm\ you\ are\ a\ human|protected\ by\ anubis""",
     re.IGNORECASE | re.VERBOSE,
 )
 _CONSENT_ADDRESS = re.compile(
@@ -52,24 +54,53 @@ _PRIVACY_TITLE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _ACCEPT_BUTTON = re.compile(
-    r"""(>|value=")\s{0,80}(accept|i\ accept|i\ agree|agree|allow\ all|(alle\ )?akzeptieren|zustimmen
-    |(tout\ )?accepter|aceptar|akkoord)\b[^<>]{0,30}[<>]""",
+    r"""(>|value=")\s{0,80}(accept|i\ accept|i\ agree|agree|allow\ all|(alle\ )?akzeptieren
+    |zustimmen|(tout\ )?accepter|aceptar|akkoord)\b[^<>]{0,30}[<>]""",
     re.IGNORECASE | re.VERBOSE,
+)
+_CONSENT_REQUEST = re.compile(
+    r"""(we|site|website)\ (and\ our\ (\d+\ )?partners|uses?\ cookies)|wir\ und\ unsere\ partner
+    |(verwende[nt]|nutz(en|t))\ cookies|utilis(ons|e)\ des\ cookies|utiliza(mos)?\ cookies
+    |(accept|consent\ to|agree\ to)\ (our\ |the\ )?(use\ of\ )?cookies""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_CONSENT_WORDS = re.compile(
+    r"cookie|consent|priva[ct]|partner|accept|agree|reject|personal|tracking|zustimm|akzept|datens",
+    re.IGNORECASE,
 )
 
 
 def refuse_wall(page: CleanPage, markup: str, url: str) -> None:
     """Raise FetchError if the page stands in for another."""
-    length = len(page.text)
-    if length < _CHALLENGE_LENGTH and (
-        _CHALLENGE_TITLE.fullmatch(page.title)
-        or (length < _BARE_LENGTH and _CHALLENGE_MARKUP.search(markup))
-        or (length < _BARE_LENGTH and _CHALLENGE_WORDS.search(page.text))
-    ):
+    if len(page.text) < _SHORT_LENGTH and _is_challenge(page, markup, url):
         raise FetchError("blocked", "The site answered with a check for robots, not the page.")
-    if length < _CONSENT_LENGTH and (
-        _CONSENT_ADDRESS.match(url)
-        or (_CONSENT_TITLE.fullmatch(page.title) and "cookie" in page.text.lower())
-        or (_PRIVACY_TITLE.fullmatch(page.title) and _ACCEPT_BUTTON.search(markup))
-    ):
+    if len(page.text) < _CONSENT_LENGTH and _is_consent(page, markup, url):
         raise FetchError("blocked", "The site answered with a request for consent, not the page.")
+
+
+def _is_challenge(page: CleanPage, markup: str, url: str) -> bool:
+    by_title = bool(_CHALLENGE_TITLE.fullmatch(page.title))
+    by_markup = bool(_CHALLENGE_MARKUP.search(markup))
+    by_words = bool(_CHALLENGE_WORDS.search(page.text))
+    if by_title + by_markup + by_words > 1:
+        return True
+    # A page that has nothing to say for itself needs only one sign.
+    bare = len(page.text) < _BARE_LENGTH and not page.description
+    untitled = page.title.lower() in url.lower()
+    return bare and (by_title or by_markup or (by_words and untitled))
+
+
+def _is_consent(page: CleanPage, markup: str, url: str) -> bool:
+    if _CONSENT_TITLE.fullmatch(page.title) and "cookie" in page.text.lower():
+        return True
+    if not _ACCEPT_BUTTON.search(markup):
+        return False
+    if _CONSENT_ADDRESS.match(url) or _PRIVACY_TITLE.fullmatch(page.title):
+        return True
+    about_consent = sum(len(part) for part in page.text.split("\n") if _CONSENT_WORDS.search(part))
+    return (
+        not page.description
+        and len(page.text) < _SHORT_LENGTH
+        and about_consent > _CONSENT_SHARE * len(page.text)
+        and bool(_CONSENT_REQUEST.search(page.text))
+    )
