@@ -13,6 +13,7 @@ from folkmark.learning.spelling import spelling
 from folkmark.learning.taxonomy import wordnet
 
 TYPO_LENGTH = 6
+TYPO_USES = 3
 TYPO_RATIO = 3
 """A tag is used at least this many times as often as its misspelling."""
 SOME_COMPANY = 0.15
@@ -92,7 +93,8 @@ class _Vocabulary:
         count = self._usage.count
         for right, wrong in self._sharing(lambda tag: _with_one_letter_less(self.bare[tag])):
             if (
-                count(right) >= TYPO_RATIO * count(wrong)
+                count(wrong) <= TYPO_USES
+                and count(right) >= TYPO_RATIO * count(wrong)
                 and _is_slip(self.bare[right], self.bare[wrong])
                 and not wordnet().senses(wrong)
                 and self._company(right, wrong) >= SOME_COMPANY

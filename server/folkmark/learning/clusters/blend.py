@@ -1,34 +1,93 @@
 """The `blend` clusters: how tags are used together, plus what they mean."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from scipy import sparse
 
 from folkmark.learning.clusters.affinity import find_exemplars
 from folkmark.learning.clusters.grouping import Members
+from folkmark.learning.clusters.links import weigh_usage
+from folkmark.learning.clusters.nearest import TOPIC_INFORMATION
+from folkmark.learning.clusters.refine import Labels, Matrix, refine
 from folkmark.learning.clusters.usage import TagUsage
-from folkmark.learning.taxonomy import resnik_matrix
+from folkmark.learning.spelling import spelling
+from folkmark.learning.taxonomy import MeaningIndex, resnik_matrix
 
 CORE_TAGS = 1500
+"""Affinity Propagation is quadratic, so rarer tags only join their nearest cluster."""
+PASSES = 2
+MEANING_SHARE = 0.15
+MOST_INFORMATION = 12
+PREFERENCE = 0.25
+MEANING_LINKS = 0.5
+"""All of a tag's links by meaning weigh this many saves, so they decide while usage is thin."""
 
 
 def cluster_by_blend(tags: Collection[str], usage: TagUsage, damping: float) -> Members:
-    ranked = sorted(tags, key=lambda tag: (-usage.standing(tag), -usage.count(tag), tag))
-    postings = dict(usage.postings())
-    ids = [np.array(postings[tag][::2]) for tag in ranked]
-    columns = np.unique(np.concatenate(ids), return_inverse=True)[1]
-    used = sparse.csr_array((np.ones(len(columns)), columns, np.cumsum([0, *map(len, ids)])))
-    profiles = (used @ used.T).sqrt()
-    profiles = sparse.diags_array(1 / np.sqrt(profiles.power(2).sum(axis=1))) @ profiles
-    core = profiles[:CORE_TAGS]
-    similarity = 0.85 * (core @ core.T).toarray()
-    similarity += 0.15 / 12 * resnik_matrix(ranked[:CORE_TAGS], first_sense=True)
-    chosen = find_exemplars(similarity, -0.5, damping)
-    exemplars = np.unique(chosen)
-    rest = (profiles[CORE_TAGS:] @ profiles[exemplars].T).toarray().argmax(axis=1)
-    members = defaultdict(list)
-    for tag, place in zip(ranked, [*chosen, *exemplars[rest]], strict=True):
-        members[ranked[place]].append(tag)
-    return members
+    """Cluster the most used tags, attach the others, and start again with any that are left."""
+    members: dict[str, list[str]] = {}
+    left = sorted(tags)
+    for _ in range(PASSES):
+        if len(left) < 2:
+            break
+        uses, saves = weigh_usage(left, usage)
+        order = np.argsort(-uses, kind="stable")
+        ranked = [left[place] for place in order.tolist()]
+        saves = saves[order]
+        links = (saves @ saves.T).tocsr()
+        labels = _cluster_core(ranked[:CORE_TAGS], links[:CORE_TAGS], damping)
+        found = defaultdict(list)
+        for tag, label in zip(ranked, _attach_rest(ranked, links, labels), strict=True):
+            found[label].append(tag)
+        left = sorted(found.pop(None, ()))
+        # Refinement may move the exemplars, so a cluster's most used tag stands for it.
+        members.update((cluster[0], cluster) for cluster in found.values())
+    return members | {tag: [tag] for tag in left}
+
+
+def _cluster_core(tags: Sequence[str], all_links: sparse.csr_array, damping: float) -> Labels:
+    profiles = all_links.sqrt()
+    products = (profiles @ profiles.T).toarray()
+    lengths = np.sqrt(products.diagonal()) + 1e-9
+    meaning = _meaning(tags)
+    similarity = (1 - MEANING_SHARE) * products / np.outer(lengths, lengths)
+    similarity += MEANING_SHARE * meaning
+    labels = find_exemplars(similarity, PREFERENCE, damping)
+
+    np.fill_diagonal(meaning, 0)
+    spread = np.sqrt(np.maximum(meaning.sum(axis=1), 1))
+    links = all_links[:, : len(tags)].toarray() + MEANING_LINKS * meaning / np.outer(spread, spread)
+    np.fill_diagonal(links, 0)
+    return refine(links, labels)
+
+
+def _meaning(tags: Sequence[str]) -> Matrix:
+    """From 0 to 1: the Resnik similarity of first senses, or 1 for spellings of one tag."""
+    meaning = resnik_matrix(tags, first_sense=True)
+    meaning[meaning < TOPIC_INFORMATION] = 0
+    spellings = np.unique([spelling(tag) for tag in tags], return_inverse=True)[1]
+    meaning[spellings[:, None] == spellings] = MOST_INFORMATION
+    return meaning / MOST_INFORMATION
+
+
+def _attach_rest(tags: Sequence[str], links: sparse.csr_array, core: Labels) -> list[int | None]:
+    """The core's labels, then those of the other tags: by their links, or else by meaning."""
+    labels: list[int | None] = core.tolist()
+    if len(tags) == len(core):
+        return labels
+    # A link to a rare tag says more than one to a tag that is on everything.
+    rarity = 1 / np.log(2 + links.diagonal()[: len(core)])
+    membership = sparse.csr_array((rarity, (np.arange(len(core)), core)))
+    votes = links[len(core) :, : len(core)] @ membership
+    label_of = dict(zip(tags, labels, strict=False))
+    meanings = MeaningIndex(label_of, first_sense=True)
+    best, linked = votes.argmax(axis=1).ravel().tolist(), np.diff(votes.indptr).tolist()
+    for tag, label, has_links in zip(tags[len(core) :], best, linked, strict=True):
+        if has_links:
+            labels.append(label)
+        else:
+            found = meanings.nearest(tag)
+            labels.append(label_of[found[1]] if found and found[0] >= TOPIC_INFORMATION else None)
+    return labels

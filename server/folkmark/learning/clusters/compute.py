@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 
 from folkmark.learning.clusters.blend import cluster_by_blend
 from folkmark.learning.clusters.grouping import Group, Grouping, Members, number_groups
-from folkmark.learning.clusters.nearest import by_company
+from folkmark.learning.clusters.nearest import TOPIC_INFORMATION, by_company
 from folkmark.learning.clusters.resnik import cluster_by_meaning
 from folkmark.learning.clusters.usage import TagUsage
 from folkmark.learning.methods import DEFAULT_DAMPING, ClusterMethod
@@ -14,9 +14,6 @@ Method = Callable[[Collection[str], TagUsage, float], Members]
 """Clusters some of a usage's tags, at least one, with a damping factor."""
 
 METHODS: dict[ClusterMethod, Method] = {"blend": cluster_by_blend, "resnik": cluster_by_meaning}
-
-JOINING_MEANING = 5.0
-"""The Resnik similarity, about that of two animals, at which a private tag joins a cluster."""
 
 
 def compute(
@@ -53,7 +50,7 @@ def compute_private(
 def _cluster_to_join(tag: str, community: Grouping, usage: TagUsage) -> int | None:
     if community.method == "resnik":
         found = community.nearest_in_meaning(tag)
-        return found[1] if found and found[0] >= JOINING_MEANING else None
+        return found[1] if found and found[0] >= TOPIC_INFORMATION else None
     if not community.groups:
         return None
     # A few shared bookmarks must not swallow a large private library, so a tag joins only when

@@ -10,8 +10,8 @@ from collections.abc import Callable, Mapping
 from folkmark.learning.clusters.usage import LATEST_SAVES, TagUsage
 from folkmark.learning.taxonomy import wordnet
 
-TOPIC_INFORMATION = 6.5
-"""Concepts below this, such as `artifact` or `person`, are too broad to be a topic."""
+TOPIC_INFORMATION = 5.0
+"""Concepts with less, such as `artifact` or `person`, are too broad for a topic; `animal` is not."""
 
 
 def magnitude(tag: str, usage: TagUsage) -> int:

@@ -4,8 +4,11 @@ import sys
 from array import array
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, KeysView
+from collections.abc import Iterable, KeysView
 from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
 
 from folkmark.learning.clusters.journal import Journal
 from folkmark.learning.records import Save
@@ -79,9 +82,10 @@ class TagUsage:
         del together[tag]
         return together
 
-    def postings(self) -> Iterator[tuple[str, "array[int]"]]:
-        """Each tag with its saves, as ids and readers in turn."""
-        return iter(self._postings.items())
+    def postings(self, tags: Iterable[str]) -> NDArray[np.int64]:
+        """For one tag after another, a row for each of its saves: the save's id and its reader."""
+        packed = b"".join(map(self._postings.__getitem__, tags))
+        return np.frombuffer(packed, np.int64).reshape(-1, 2)
 
     def _changed(self, tags: tuple[str, ...]) -> None:
         self.changes.note(tags)
