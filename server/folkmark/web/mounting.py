@@ -1,13 +1,33 @@
 """Adds the pages to an application."""
 
-from flask import Flask, Response
+import pkgutil
+from importlib import import_module
 
+from flask import Flask, Response, render_template
+from werkzeug.http import HTTP_STATUS_CODES
+
+from folkmark import web
 from folkmark.api.problems import Problem
+from folkmark.web.access import guard_pages
+from folkmark.web.assets import serve_assets
+from folkmark.web.filters import add_filters
+from folkmark.web.security import secure_pages
 
 
 def mount_pages(app: Flask) -> None:
     """Register sign-in, CSRF protection, security headers and every blueprint of pages."""
+    # In this order, so that nobody's upload is read before they are known to be signed in.
+    guard_pages(app)
+    secure_pages(app)
+    serve_assets(app)
+    add_filters(app)
+    for found in pkgutil.walk_packages(web.__path__, f"{web.__name__}."):
+        blueprint = getattr(import_module(found.name), "blueprint", None)
+        if blueprint and blueprint.name not in app.blueprints:
+            app.register_blueprint(blueprint)
 
 
 def problem_page(problem: Problem) -> Response:
-    return Response(problem.message, problem.status, problem.headers, "text/plain")
+    heading = HTTP_STATUS_CODES.get(problem.status, "Error").capitalize()
+    page = render_template("problem.html", problem=problem, heading=heading)
+    return Response(page, problem.status, problem.headers)

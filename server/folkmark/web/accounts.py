@@ -1,0 +1,71 @@
+"""Signing in and out, and joining by a one-time link."""
+
+from flask import Blueprint, g, redirect, render_template, request, url_for
+from werkzeug import Response
+
+from folkmark.errors import FolkmarkError
+from folkmark.library.invitations import accept_invitation, find_invitation
+from folkmark.library.passwords import authenticate
+from folkmark.library.users import get_user, has_admin
+from folkmark.storage.values import SAMPLE_DATA, read_value
+from folkmark.web import access
+from folkmark.web.forms import refused
+from folkmark.web.returning import local_address, tell
+from folkmark.web.security import require_own_address
+
+blueprint = Blueprint("accounts", __name__)
+
+
+@blueprint.get("/sign-in")
+@access.public
+def sign_in_form() -> Response | str:
+    return _onward() if "me" in g else _sign_in_page()
+
+
+@blueprint.post("/sign-in")
+@access.public
+def sign_in() -> Response:
+    require_own_address()
+    name, password = request.form.get("name", ""), request.form.get("password", "")
+    try:
+        access.sign_in(authenticate(name, password, request.remote_addr or ""))
+    except FolkmarkError as error:
+        return refused(error, _sign_in_page)
+    return _onward()
+
+
+@blueprint.post("/sign-out")
+def sign_out() -> Response:
+    access.sign_out()
+    tell("You are signed out.")
+    return redirect(url_for(".sign_in_form"), 303)
+
+
+@blueprint.get("/join/<secret>")
+@access.public
+def join_form(secret: str) -> str:
+    invitation = find_invitation(secret)
+    owner = invitation.user_id and get_user(invitation.user_id)
+    return render_template("accounts/join.html", kind=invitation.kind, owner=owner)
+
+
+@blueprint.post("/join/<secret>")
+@access.public
+def join(secret: str) -> Response:
+    require_own_address()
+    name, password = request.form.get("name", ""), request.form.get("password", "")
+    try:
+        access.sign_in(accept_invitation(secret, name, password))
+    except FolkmarkError as error:
+        return refused(error, lambda: join_form(secret))
+    return _onward()
+
+
+def _sign_in_page() -> str:
+    return render_template(
+        "accounts/sign_in.html", needs_setup=not has_admin(), sample=read_value(SAMPLE_DATA)
+    )
+
+
+def _onward() -> Response:
+    return redirect(local_address(request.args.get("next")) or request.script_root + "/", 303)

@@ -1,0 +1,24 @@
+"""Tells a progress bar how far its job is."""
+
+from typing import Any
+
+from flask import Blueprint
+
+from folkmark.jobs.ledger import Job, get_job
+from folkmark.web.access import me
+
+blueprint = Blueprint("progress", __name__)
+
+
+@blueprint.get("/jobs/<int:job_id>")
+def poll(job_id: int) -> dict[str, Any]:
+    job = get_job(me(), job_id)
+    return {"ended": job.ended, "done": job.done, "total": job.total, "text": progress_text(job)}
+
+
+@blueprint.app_template_filter()
+def progress_text(job: Job) -> str:
+    if job.state == "queued":
+        return "Waiting for a worker"
+    step = job.step[:1].upper() + job.step[1:] or "Working"
+    return f"{step}: {job.done:,} of {job.total:,}" if job.total else step
