@@ -1,5 +1,6 @@
 """Splits text in any script into the words that the methods count."""
 
+import re
 import unicodedata
 from collections import Counter
 
@@ -40,6 +41,8 @@ _SPACED = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_PAIRED}{_KATAKANA}\p{{Hiragana}}]]"
 _WORD = regex.compile(
     rf"{_SPACED}+(?:(?:\+\+|\#)(?![\w+\#]))?|\p{{Katakana}}[{_KATAKANA}]+|[{_PAIRED}]+", regex.V1
 )
+# The same for ASCII text, several times as fast.
+_ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:(?:\+\+|#)(?![\w+#]))?")
 _UNSPACED = regex.compile(rf"[{_PAIRED}]")
 
 
@@ -48,12 +51,20 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
+def whole_words(text: str) -> list[str]:
+    """Every word as it is written; a run of characters without spaces counts as one."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text)
+    words: list[str] = _WORD.findall(text)
+    return words
+
+
 def split_words(text: str) -> list[str]:
     """Every word in order, stop words included; `c++` and `c#` keep their signs.
 
     Scripts that are written without spaces give their overlapping pairs of characters.
     """
-    found: list[str] = _WORD.findall(fold(text))
+    found = whole_words(fold(text))
     if text.isascii():
         return found
     words = []

@@ -2,7 +2,7 @@
 
 from array import array
 from bisect import bisect_left, insort
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -34,6 +34,8 @@ class Stored:
     terms: bytes
     counts: bytes
     has_text: bool
+    named: tuple[str, ...]
+    """Those of its tags that the page itself names."""
     slot: int = -1
     """Its row in the index's arrays."""
 
@@ -45,6 +47,11 @@ _WHEN = attrgetter("added", "id")
 def parts_of(tag: str) -> tuple[str, ...]:
     """The terms that a page holds if it names the tag."""
     return tuple(filter(None, map(term_of, split_words(tag))))
+
+
+def _is_named(tag: str, terms: Mapping[str, int]) -> bool:
+    parts = parts_of(tag)
+    return bool(parts) and all(map(terms.__contains__, parts))
 
 
 class TagIndex:
@@ -75,6 +82,7 @@ class TagIndex:
         self.tag_rows = np.zeros((len(self.slots), TAG_COLUMNS), np.int32)
         """The numbers of each save's tags, then zeros."""
         self.uses = np.zeros(len(self.tags.names), np.int64)
+        self.named_uses = np.zeros(len(self.tags.names), np.int64)
         self.users = np.zeros(len(self.tags.names), np.int64)
         """For each tag, how many readers use it."""
         self.tagged: dict[int, array[int]] = {}
@@ -128,7 +136,8 @@ class TagIndex:
     def _store(self, save: Save) -> Stored:
         reading = Reading(save.page)
         page = save.page.key
-        terms, counts = self.words.pack(reading.terms()), self.words.pack(reading.counts())
+        strengths = reading.terms()
+        terms, counts = self.words.pack(strengths), self.words.pack(reading.counts())
         if page in self.pages:
             # The saves of one page mostly agree, and then share their memory.
             other = self.pages[page][-1]
@@ -136,9 +145,9 @@ class TagIndex:
             terms = other.terms if terms == other.terms else terms
             counts = other.counts if counts == other.counts else counts
         tags = tuple([self.tags.names[self.tags[tag]] for tag in save.tags])
-        return Stored(
-            save.id, save.reader, page, tags, save.added, terms, counts, bool(save.page.words)
-        )
+        named = tuple([tag for tag in tags if _is_named(tag, strengths)])
+        has_text = bool(save.page.words)
+        return Stored(save.id, save.reader, page, tags, save.added, terms, counts, has_text, named)
 
     def _load_tags(self) -> None:
         for slot, save in enumerate(self.slots):
@@ -151,6 +160,7 @@ class TagIndex:
         first = places < TAG_COLUMNS
         self.tag_rows[slots[first], places[first]] = tags[first]
         np.add.at(self.uses, tags, 1)
+        np.add.at(self.named_uses, self.tags.find(t for save in self.slots for t in save.named), 1)
         extend_lists(self.tagged, tags, slots)
 
     def _load_pages(self) -> Corpus:
@@ -178,12 +188,14 @@ class TagIndex:
         self.tag_rows = grown(self.tag_rows, len(self.slots))
         self.sizes = grown(self.sizes, len(self.slots))
         self.uses = grown(self.uses, len(self.tags.names))
+        self.named_uses = grown(self.named_uses, len(self.tags.names))
         self.users = grown(self.users, len(self.tags.names))
         self.frequencies = grown(self.frequencies, len(self.words.names))
         self._saves[save.id] = save
         tags = [self.tags[tag] for tag in save.tags]
         self.tag_rows[save.slot] = (tags + [0] * TAG_COLUMNS)[:TAG_COLUMNS]
         self.uses[tags] += 1
+        self.named_uses[self.tags.find(save.named)] += 1
         self._count_use(save, 1)
         self._enter(self.timeline, save)
         for tag in tags:
@@ -204,6 +216,7 @@ class TagIndex:
         self._leave(self.timeline, save)
         self._count_use(save, -1)
         self.uses[tags] -= 1
+        self.named_uses[self.tags.find(save.named)] -= 1
         del self._saves[save.id]
         self._free.append(save.slot)
 

@@ -23,3 +23,9 @@ def own_uses(count: int) -> str:
 
 def used_by_others(count: int) -> str:
     return f"{_counted(count, 'other reader')} {'uses' if count == 1 else 'use'} this tag"
+
+
+def lately(count: int, among: int, source: str = "") -> str:
+    if among == 1:
+        return f"You used it on your last tagged page{source}"
+    return f"You used it on {count} of your last {among} tagged pages{source}"

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 
 from folkmark.learning.methods import TagMethod
-from folkmark.learning.tags import baselines, cf_text
+from folkmark.learning.tags import baselines, blend, cf_text
 from folkmark.learning.tags.index import TagIndex
 from folkmark.learning.tags.query import Options, Query, Suggestion
 
 Suggester = Callable[[Query, TagIndex, TagIndex, Options], list[Suggestion]]
 
 METHODS: dict[TagMethod, Suggester] = {
-    "blend": baselines.neighbours,
+    "blend": blend.suggest,
     "cf-text": cf_text.suggest,
     "neighbours": baselines.neighbours,
     "most-used": baselines.most_used,

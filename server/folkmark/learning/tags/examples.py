@@ -1,0 +1,95 @@
+"""Replays saves as requests whose right answers are known, for a ranker to learn from."""
+
+import random
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from folkmark.learning.ranker import Example
+from folkmark.learning.records import Save
+from folkmark.learning.tags.index import TagIndex
+from folkmark.learning.tags.query import Query
+from folkmark.learning.tags.signals.gather import gather
+
+_WITH_CHOSEN = 0.12
+_FRESH_START = 40
+
+
+def by_reader(saves: Iterable[Save]) -> list[list[Save]]:
+    """Each reader's tagged saves in order of time; readers in order of their first save."""
+    libraries = defaultdict(list)
+    for save in sorted(saves, key=lambda save: (save.added, save.id)):
+        if save.tags:
+            libraries[save.reader].append(save)
+    return list(libraries.values())
+
+
+def even_share(sizes: Sequence[int], total: int) -> int:
+    """The most that may be taken from each group, at least 1, to take `total` or less in all."""
+    groups = np.array(sizes)
+    return max(1, bisect_right(range(1, total + 1), total, key=lambda n: groups.clip(max=n).sum()))
+
+
+def _example(save: Save, personal: TagIndex, community: TagIndex, rng: random.Random) -> Example:
+    chosen: tuple[str, ...] = ()
+    if len(save.tags) > 1 and rng.random() < _WITH_CHOSEN:
+        chosen = tuple(rng.sample(save.tags, rng.randint(1, min(len(save.tags) - 1, 3))))
+    evidence = gather(Query(save.reader, save.page, chosen), personal, community)
+    return Example(evidence.table, np.array([tag in save.tags for tag in evidence.tags], bool))
+
+
+def community_examples(libraries: Sequence[list[Save]], count: int) -> Iterator[list[Example]]:
+    """For reader after reader, their latest saves; about `count` in all, spread evenly."""
+    community = TagIndex(save for library in libraries for save in library)
+    depth = even_share([len(library) for library in libraries], count)
+    rng = random.Random(0)
+    for library in rng.sample(libraries, min(len(libraries), count)):
+        personal = TagIndex(library[:-depth])
+        for save in library[-depth:]:
+            community.remove(save.id)
+        examples = []
+        for save in library[-depth:]:
+            examples.append(_example(save, personal, community, rng))
+            personal.put(save)
+            community.put(save)
+        yield examples
+
+
+def library_examples(library: list[Save], count: int) -> list[Example]:
+    """About `count` saves from all through one private library."""
+    rng = random.Random(0)
+    personal, community = TagIndex(), TagIndex()
+    examples = []
+    for save in library:
+        if rng.random() * len(library) < count:
+            examples.append(_example(save, personal, community, rng))
+        personal.put(save)
+    return examples
+
+
+def newcomer_examples(library: list[Save], others: Sequence[Save], starts: int) -> list[Example]:
+    """Stretches of a library as the first saves of a new reader, among readers of `others`.
+
+    No public set has both many readers and text, so a community is made by dealing saves out.
+    """
+    rng = random.Random(len(others))
+    examples = []
+    for _ in range(starts):
+        start = rng.randrange(max(len(library) - _FRESH_START, 1))
+        stretch = library[start : start + _FRESH_START]
+        pages = {save.page.key for save in stretch}
+        dealt = rng.sample(others, min(len(others), rng.choice((50, 300, 1500))))
+        readers = rng.choice((3, 10, 30))
+        community = TagIndex(
+            replace(save, reader=-1 - number % readers)
+            for number, save in enumerate(dealt)
+            if save.page.key not in pages
+        )
+        personal = TagIndex()
+        for save in stretch:
+            examples.append(_example(save, personal, community, rng))
+            personal.put(save)
+    return examples
