@@ -69,8 +69,11 @@ class SaveQuery(Query):
     )
 
 
-class CheckQuery(Query):
+class LookupQuery(Query):
     url: str
+
+
+class CheckQuery(LookupQuery):
     ignore_cache: bool = False
 
 
@@ -116,8 +119,11 @@ class Metadata(TypedDict):
     preview_image: None
 
 
-class Check(TypedDict):
+class Lookup(TypedDict):
     bookmark: BookmarkObject | None
+
+
+class Check(Lookup):
     metadata: Metadata
     auto_tags: list[str]
 

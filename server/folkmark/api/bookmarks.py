@@ -45,6 +45,13 @@ def list_shared(user: User, query: shapes.SharedQuery) -> Page[BookmarkObject]:
     return _listing(user, query, Search(view="shared", reader_id=reader.id if reader else None))
 
 
+@endpoint("GET", "/api/bookmarks/lookup/")
+def look_up_bookmark(user: User, query: shapes.LookupQuery) -> shapes.Lookup:
+    """Find your bookmark of a page, under any of its addresses. Fetches nothing."""
+    bookmark = find_bookmark(user, query.url)
+    return {"bookmark": as_object(bookmark) if bookmark else None}
+
+
 @endpoint("GET", "/api/bookmarks/check/")
 def check_bookmark(user: User, query: shapes.CheckQuery) -> shapes.Check:
     """Find your bookmark of a page, and fetch the page's title for at most 3 s."""

@@ -4,12 +4,11 @@ from typing import Any
 
 from folkmark.discovery.loading import Detail, load_saves
 from folkmark.learning.evaluation.report import Progress
+from folkmark.learning.evaluation.tags import evaluate_library as replay
 from folkmark.library.users import User
 
 
 def evaluate_library(user: User, progress: Progress) -> dict[str, Any]:
     """The result's "tables" are the evaluation's tables in their JSON form."""
-    from folkmark.learning.evaluation.tags import evaluate_library as replay
-
     saves = sorted(load_saves(user.id, Detail.TEXT), key=lambda save: (save.added, save.id))
     return {"tables": [table.as_json() for table in replay(saves, progress)]}

@@ -11,6 +11,7 @@ from folkmark.formats.tagnames import tag_key
 from folkmark.library.bookmarks import Bookmark, own_bookmarks
 from folkmark.library.drafts import Draft, checked_tags
 from folkmark.library.saving import save_bookmarks
+from folkmark.library.tags import respell
 from folkmark.library.trash import KEPT_FOR, delete_bookmarks, restore_bookmarks
 from folkmark.library.users import User
 from folkmark.storage.columns import now
@@ -85,7 +86,8 @@ def undo(user: User, action_id: int) -> str:
             raise NotFoundError("This was undone already, or is too old to undo.")
         execute(actions.delete().where(own))
         edits: Edits = action.edits
-        _edit(user, [int(key) for key in edits], lambda b: _reversal(b, edits[str(b.id)]))
+        ids = {*map(int, edits), *respell(user, _former_spellings(edits))}
+        _edit(user, ids, lambda b: _reversal(b, edits.get(str(b.id), {})))
         restore_bookmarks(user, action.trash_ids)
     return str(action.label)
 
@@ -113,8 +115,18 @@ def _edit(user: User, ids: Collection[int], change: Callable[[Bookmark], Draft])
     return edits
 
 
+def _former_spellings(edits: Edits) -> set[str]:
+    """The names of the tags whose letter case the action changed."""
+    names = set()
+    for before, after in (edit["tags"] for edit in edits.values() if "tags" in edit):
+        spelled = {tag_key(name): name for name in after}
+        names |= {name for name in before if spelled.get(tag_key(name), name) != name}
+    return names
+
+
 def _reversal(bookmark: Bookmark, edit: dict[str, list[Any]]) -> Draft:
-    values = {field: before for field, (before, _) in edit.items()}
+    values: dict[str, Any] = {"tags": bookmark.tags}
+    values |= {field: before for field, (before, _) in edit.items()}
     if "tags" in edit:
         before, after = ({tag_key(name) for name in names} for names in edit["tags"])
         removed_since = after - {tag_key(name) for name in bookmark.tags}

@@ -1,6 +1,6 @@
 """Brings a file's bookmarks into libraries, and reports what became of each."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
@@ -11,10 +11,12 @@ from folkmark.library.drafts import Draft, Mode, storable
 from folkmark.library.saving import save_bookmarks
 from folkmark.library.users import User, create_user, find_user
 from folkmark.pages.page import CleanPage
+from folkmark.storage.columns import now
 
 LISTED_SKIPS = 1000
 # A batch holds up other writers while it is stored, so it is kept to a fraction of a second.
 _BATCH_CHARACTERS = 1_000_000
+_WAITING_CHARACTERS = 50_000_000
 _ENTRY_CHARACTERS = 400
 
 
@@ -51,42 +53,48 @@ def import_entries(
 
     Repeating an import changes nothing, so one that was interrupted is simply run again.
     """
-    importer = _Importer(user)
-    batch: list[Entry] = []
-    size = 0
+    importer = _Importer(user, progress)
     for entry in entries:
         if isinstance(entry, Skipped):
             importer.report.skip(entry)
-            continue
-        batch.append(entry)
-        size += _ENTRY_CHARACTERS + len(entry.text) + len(entry.description)
-        if size >= _BATCH_CHARACTERS:
-            importer.store(batch)
-            progress(importer.report.read)
-            batch, size = [], 0
-    importer.store(batch)
-    progress(importer.report.read)
+        else:
+            importer.add(entry)
+    importer.store_all()
     return importer.report
 
 
 class _Importer:
-    def __init__(self, user: User | None) -> None:
-        self.report = ImportReport()
-        self._user = user
-        self._named: dict[str, User] = {}
+    """Gathers each user's entries, since one transaction saves for one user."""
 
-    def store(self, batch: list[Entry]) -> None:
-        by_user: dict[User, list[Entry]] = defaultdict(list)
-        if self._user:
-            by_user[self._user] = batch
-        else:
-            for entry in batch:
-                try:
-                    by_user[self._owner(entry)].append(entry)
-                except FolkmarkError as error:
-                    self.report.skip(Skipped(entry.place, entry.url, str(error)))
-        for user, entries in by_user.items():
-            self._store(user, entries)
+    def __init__(self, user: User | None, progress: Callable[[int], object]) -> None:
+        self.report = ImportReport()
+        self._user, self._progress = user, progress
+        self._named: dict[str, User] = {}
+        self._waiting: dict[int, list[Entry]] = defaultdict(list)
+        self._sizes: Counter[int] = Counter()
+        self._size = 0
+
+    def add(self, entry: Entry) -> None:
+        try:
+            user = self._user or self._owner(entry)
+        except FolkmarkError as error:
+            self.report.skip(Skipped(entry.place, entry.url, str(error)))
+            return
+        # Dated now, undated entries keep the file's order whenever they are stored.
+        entry.added = entry.added or now()
+        size = _ENTRY_CHARACTERS + len(entry.text) + len(entry.description) + len(entry.notes)
+        self._waiting[user.id].append(entry)
+        self._sizes[user.id] += size
+        self._size += size
+        if self._sizes[user.id] >= _BATCH_CHARACTERS:
+            self._store(user)
+        elif self._size >= _WAITING_CHARACTERS:
+            self.store_all()
+
+    def store_all(self) -> None:
+        for user in [self._user] if self._user else self._named.values():
+            if user.id in self._waiting:
+                self._store(user)
 
     def _owner(self, entry: Entry) -> User:
         if not entry.user:
@@ -95,7 +103,9 @@ class _Importer:
             self._named[entry.user] = find_user(entry.user) or create_user(entry.user, None)
         return self._named[entry.user]
 
-    def _store(self, user: User, entries: list[Entry]) -> None:
+    def _store(self, user: User) -> None:
+        entries = self._waiting.pop(user.id)
+        self._size -= self._sizes.pop(user.id)
         outcomes = save_bookmarks(user, [_draft(entry) for entry in entries], fetch_queue.GENTLY)
         for entry, outcome in zip(entries, outcomes, strict=True):
             if isinstance(outcome, FolkmarkError):
@@ -106,6 +116,7 @@ class _Importer:
                 self.report.added += outcome.effect == "added"
                 self.report.merged += outcome.effect == "changed"
                 self.report.shared += outcome.bookmark.shared
+        self._progress(self.report.read)
 
 
 def _draft(entry: Entry) -> Draft:

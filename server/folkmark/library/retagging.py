@@ -1,13 +1,13 @@
 """Renames, merges and deletes tags across a library."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from folkmark.errors import NotFoundError
 from folkmark.formats.tagnames import tag_key
 from folkmark.library.actions import Action, edit_bookmarks
 from folkmark.library.bookmarks import Bookmark
 from folkmark.library.drafts import Draft
-from folkmark.library.tags import Tag, find_tag, one_tag, tagged_ids
+from folkmark.library.tags import Tag, find_tag, one_tag, respell, tagged_ids
 from folkmark.library.users import User
 from folkmark.storage.database import execute, writing
 from folkmark.storage.tables import tags
@@ -15,28 +15,33 @@ from folkmark.storage.tables import tags
 
 def rename_tags(user: User, names: Collection[str], typed: str) -> Action:
     """Give these tags one name. Where that name is in use, this merges them into it."""
-    new_name = one_tag("name", typed)
+    return merge_tags(user, dict.fromkeys(names, typed))
+
+
+def merge_tags(user: User, into: Mapping[str, str]) -> Action:
+    """Give each tag the name that it maps to, all as one action."""
+    new = {tag_key(name): one_tag("name", typed) for name, typed in into.items()}
     with writing(user.id):
-        old = _find(user, names)
+        old = _find(user, into)
         # Only a change of letter case keeps the key, and then the stored spelling must give way.
-        respelled = [tag.id for tag in old if tag.key == tag_key(new_name)]
-        execute(tags.update().where(tags.c.id.in_(respelled)).values(name=new_name))
-        return _replace(user, old, [new_name], f"Changed {_listed(old)} to “{new_name}” on ")
+        respell(user, [name for key, name in new.items() if tag_key(name) == key])
+        target, *others = set(new.values())
+        label = f"Merged {_listed(old)}" if others else f"Changed {_listed(old)} to “{target}”"
+        return _replace(user, old, new, f"{label} on ")
 
 
 def delete_tags(user: User, names: Collection[str]) -> Action:
     """Take these tags off every bookmark. The bookmarks stay."""
     with writing(user.id):
         old = _find(user, names)
-        return _replace(user, old, [], f"Removed {_listed(old)} from ")
+        return _replace(user, old, {tag.key: "" for tag in old}, f"Removed {_listed(old)} from ")
 
 
-def _replace(user: User, old: list[Tag], new: list[str], label: str) -> Action:
-    keys = {tag.key for tag in old}
+def _replace(user: User, old: list[Tag], new: Mapping[str, str], label: str) -> Action:
+    """`new` gives names by key. An empty name is no tag."""
 
     def change(bookmark: Bookmark) -> Draft:
-        replaced = [new if tag_key(name) in keys else [name] for name in bookmark.tags]
-        return Draft(id=bookmark.id, tags=[name for names in replaced for name in names])
+        return Draft(id=bookmark.id, tags=[new.get(tag_key(name), name) for name in bookmark.tags])
 
     ids = [tag.id for tag in old]
     action = edit_bookmarks(user, tagged_ids(ids), change, lambda count: f"{label}{count}.")

@@ -137,6 +137,15 @@ def list_tags(
     return execute(select(func.count()).where(own)).scalar_one(), rows
 
 
+def respell(user: User, names: Iterable[str]) -> list[int]:
+    """Make these the display spellings. Returns the bookmarks that must be saved to show that."""
+    changed: list[int] = []
+    for name in names:
+        tag = tags.update().where(tags.c.user_id == user.id, tags.c.key == tag_key(name))
+        changed += execute(tag.values(name=name).returning(tags.c.id)).scalars()
+    return tagged_ids(changed)
+
+
 def tagged_ids(tag_ids: Collection[int]) -> list[int]:
     linked = select(bookmark_tags.c.bookmark_id).where(bookmark_tags.c.tag_id.in_(tag_ids))
     return sorted(set(execute(linked).scalars()))

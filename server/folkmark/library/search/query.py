@@ -9,14 +9,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from folkmark import limits
 from folkmark.errors import InvalidInputError
 from folkmark.formats.tagnames import clean_tags, tag_key
 from folkmark.library.search.tokens import tokenize
+from folkmark.pages.failures import FailureKind
 
-FLAGS = ("unread", "untagged", "shared", "private", "gone", "blocked", "down", "unreadable")
+FLAGS = ("unread", "untagged", "shared", "private", *get_args(FailureKind))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,91 @@
+"""Indexes follow the database: every save, edit and unsharing shows in the next answer."""
+
+import random
+
+import pytest
+
+from folkmark.app import create_app
+from folkmark.discovery import memory
+from folkmark.library.users import remove_user
+from folkmark.settings import read_settings
+from folkmark.storage.database import db
+
+pytestmark = pytest.mark.both_databases
+
+PAGE = "https://a.example/p"
+
+
+def names(suggestions):
+    return [suggestion["name"] for suggestion in suggestions]
+
+
+def traces(member):
+    """Every tag that the member is shown anywhere."""
+    shown = member.results("/api/clusters/") + member.results("/api/recommendations/")
+    return {tag for each in shown for tag in each["tags"]} | {*names(member.suggestions(PAGE))}
+
+
+def test_a_save_informs_the_next_suggestion_in_the_users_own_spelling(ada):
+    asked = {"title": "Sourdough starter at home"}
+    assert "Backstube" not in names(ada.suggestions("https://b.example/", **asked))
+    ada.save(PAGE, "Backstube", title="Feeding a sourdough starter")
+    found = {each["name"]: each for each in ada.suggestions("https://b.example/", **asked)}
+    assert found["Backstube"]["new"] is False
+    assert "Backstube" not in names(
+        ada.suggestions("https://b.example/", tags=["BACKSTUBE"], **asked)
+    )
+
+
+@pytest.mark.parametrize("way", ["unshare", "delete", "leave"])
+def test_what_is_no_longer_shared_is_gone_from_the_next_answer(app, member, ada, run_jobs, way):
+    admin = member("root", admin=True)
+    path = f"/api/bookmarks/{ada.save(PAGE, 'Größe', 'tea', shared=True)['id']}/"
+    admin.save("https://b.example/", "tea", shared=True)
+    admin.api.post("/api/admin/recompute/")
+    run_jobs()
+    assert "größe" in traces(admin)
+    if way == "leave":
+        with app.app_context():
+            remove_user(ada.user)
+    else:
+        ada.api.open(path, method="PATCH" if way == "unshare" else "DELETE", json={"shared": False})
+    assert not {"größe", "grösse"} & traces(admin)
+    assert admin.results("/api/recommendations/") == []
+    assert admin.search("cluster:größe") == []
+
+
+def test_a_process_that_caught_up_answers_as_one_that_starts_now(app, environment, ada, ben):
+    chance = random.Random(3)
+    words = ["tea", "bread", "rust", "python", "garden", "owl", "piano", "maps"]
+
+    def answers(client):
+        asked = {"url": f"{PAGE}/3", "title": "tea and maps"}
+        headers = {"Authorization": f"Token {ada.token}"}
+        return [
+            client.post("/api/suggestions/", json=asked, headers=headers).json,
+            client.get("/api/recommendations/", headers=headers).json,
+            client.get("/api/clusters/", headers=headers).json,
+        ]
+
+    for _ in range(60):
+        actor, tags = chance.choice([ada, ben]), chance.sample(words, chance.randrange(4))
+        shared, title = chance.random() < 0.7, " ".join(chance.sample(words, 3))
+        saved = actor.save(f"{PAGE}/{chance.randrange(25)}", *tags, title=title, shared=shared)
+        if chance.random() < 0.2:
+            actor.api.delete(f"/api/bookmarks/{saved['id']}/")
+        answers(ada.api)
+    fresh = create_app(read_settings(environment))
+    caught_up = answers(ada.api)
+    assert all(answer["results"] for answer in caught_up)
+    assert answers(fresh.test_client()) == caught_up
+    with fresh.app_context():
+        db.engine.dispose()
+
+
+def test_only_the_latest_users_indexes_are_held(app, member, monkeypatch):
+    monkeypatch.setattr(memory, "USERS_HELD", 2)
+    users = [member(name) for name in "abc"]
+    for user in (*users, users[0]):
+        user.suggestions(PAGE)
+    _, shelves = app.extensions["folkmark.memory"]
+    assert set(shelves) == {0, users[2].user.id, users[0].user.id}

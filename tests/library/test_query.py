@@ -1,0 +1,78 @@
+"""The search parser and the highlighter."""
+
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from folkmark.errors import InvalidInputError
+from folkmark.formats.tagnames import clean_tags, tag_key
+from folkmark.library.search.query import Filter, parse, sought_words, tag_query
+from folkmark.library.search.snippets import Highlighter
+
+seeded = settings(derandomize=True, max_examples=300, deadline=None, database=None)
+PIECES = [
+    "(",
+    ")",
+    '"',
+    "#",
+    "!",
+    " ",
+    "\\",
+    "and",
+    "or",
+    "not",
+    "site:",
+    "after:",
+    "2020",
+    "é",
+    "語",
+]
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        ("(tea", "never closed"),
+        ("tea)", "no opening"),
+        ('"tea', "quotation mark"),
+        ("tea and", "ends too soon"),
+        ("or tea", "each side"),
+        ("()", "missing"),
+        ("site: a.example", "must follow site:"),
+        ("!unred", "!unread"),
+        ("before:01/02/2024", "such as 2026-03-31"),
+        ("after:2024-13", "not 2024-13"),
+        ("(" * 30 + "a" + ")" * 30, "nested"),
+        ("a " * 60, "terms"),
+        ("a" * 2000, "characters"),
+    ],
+)
+def test_a_malformed_query_explains_itself(query, cause):
+    with pytest.raises(InvalidInputError, match=cause):
+        parse(query)
+
+
+@seeded
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=14).map("".join))
+def test_any_query_is_refused_or_highlights_without_changing_the_text(query):
+    with suppress(InvalidInputError):
+        pieces = Highlighter(list(sought_words(parse(query)))).marked(query)
+        assert "".join(text for text, _ in pieces) == query
+
+
+@seeded
+@given(st.text(st.sampled_from('()"“”\\#!a:') | st.characters(codec="utf-8"), max_size=8))
+def test_a_tags_query_names_that_tag(typed):
+    for name in clean_tags([typed]):
+        assert parse(tag_query(name)) == Filter("tag", tag_key(name))
+
+
+def test_a_snippet_marks_matches_in_any_case_and_script():
+    highlighter = Highlighter(list(sought_words(parse("ecole 美術 grosse not tea"))))
+    pieces = highlighter.snippet(
+        "nothing", "word " * 100 + "tea, Écoles: Größe 東京の美術館" + " x" * 300
+    )
+    assert [text for text, matched in pieces if matched] == ["Écoles", "Größe", "美術"]
+    assert pieces[0][0].startswith("…word") and pieces[-1][0].endswith("…")

@@ -1,0 +1,114 @@
+"""Search finds the same bookmarks on both databases."""
+
+import pytest
+
+from folkmark.library.search.finding import Search, find_bookmarks
+from folkmark.library.search.query import tag_query
+
+pytestmark = pytest.mark.both_databases
+
+ARTICLE = "<title>T</title><article><p>{}</p></article>"
+LIBRARY = {
+    "tea": ("https://www.tea.example/green", ["drinks", "China"], "Green tea of Zhejiang", "2019"),
+    "school": ("https://ecole.example/a", ["france"], "École Größe ΣΟΦΟΣ", "2021"),
+    "tokyo": ("https://jp.example/%E6%97%85", [], "東京都の美術館ガイド Python入門", "2023"),
+    "cpp": ("https://docs.tea.example/cpp", ["c++"], "Modern C++ => 🎉 हिन्दी", "2024"),
+    "c": ("https://nottea.example/c", ["c", "drinks"], "The C language, tea green", "2025"),
+}
+FINDS = {
+    "GREEN": "c tea",
+    "zhej": "tea",
+    '"zhej"': "",
+    '"green tea"': "tea",
+    "“tea green”": "c",
+    "école": "school",
+    "ecole grosse σοφος": "school",
+    "美術館": "tokyo",
+    "京都": "tokyo",
+    "都東": "",
+    "ｐｙｔｈｏｎ 旅": "tokyo",
+    "हिन्दी": "cpp",
+    "c++": "cpp",
+    "c": "c",
+    "=> 🎉": "cpp",
+    "#china": "tea",
+    "#drinks not #c": "tea",
+    "#france or #c++ and modern": "cpp school",
+    "(#france OR #c++) AND not(modern)": "school",
+    "!untagged": "tokyo",
+    "!unread": "school",
+    "site:tea.example": "cpp tea",
+    "site:https://WWW.tea.example/x before:2020": "tea",
+    "after:2024": "c cpp",
+    "after:2021-06-01 before:2024/06/01": "tokyo school",
+    "kettle": "tea",
+    "teacup": "c",
+    "% or _": "",
+}
+
+
+def test_each_query_finds_what_it_should(ada):
+    extra = {
+        "tea": {"notes": "Buy a kettle"},
+        "school": {"unread": True},
+        "c": {"html": ARTICLE.format("A storm in a teacup.")},
+    }
+    names = {}
+    for name, (url, tags, title, year) in LIBRARY.items():
+        ada.save(url, *tags, title=title, date_added=f"{year}-06-01T00:00Z", **extra.get(name, {}))
+        names[url] = name
+    found = {query: " ".join(names[url] for url in ada.search(query)) for query in FINDS}
+    assert found == FINDS
+
+
+def test_every_storable_tag_is_found_by_its_own_query(ada):
+    tags = [
+        "r&d",
+        "a>b",
+        "c++",
+        "c#",
+        "ci/cd",
+        "100%",
+        '12"vinyl',
+        '"q',
+        "(x",
+        "a\\)",
+        "or",
+        "#",
+        "!a",
+    ]
+    for number, tag in enumerate(tags):
+        ada.save(f"https://a.example/{number}", tag)
+    for number, tag in enumerate(tags):
+        assert ada.search(tag_query(tag)) == [f"https://a.example/{number}"], tag
+
+
+def test_a_phrase_is_found_deep_in_a_long_page(ada):
+    filler = "the word " * 9000
+    ada.save("https://a.example/", html=ARTICLE.format(f"{filler}the hidden valley"))
+    assert ada.search('"the hidden valley"') == ["https://a.example/"]
+    assert ada.search('"valley hidden"') == []
+
+
+def test_relevance_puts_titles_before_notes_before_text(app, ada):
+    ada.save("https://a.example/title", title="Sourdough")
+    ada.save("https://a.example/notes", notes="sourdough")
+    ada.save("https://a.example/text", title="T", html=ARTICLE.format("About sourdough."))
+    ada.save("https://a.example/prefix", title="T", html=ARTICLE.format("About sourdoughs."))
+    with app.app_context():
+        found = find_bookmarks(ada.user, Search("sourdough", sort="relevance"), 10)
+    order = [bookmark.url.rpartition("/")[2] for bookmark in found.bookmarks]
+    assert order == ["title", "notes", "text", "prefix"]
+
+
+def test_the_shared_search_matches_nothing_private(ada, ben):
+    captured = "<title>Payslip</title><article><p>Salary figures.</p></article>"
+    ada.save(
+        "https://a.example/", "open", shared=True, unread=True, notes="secret ??", html=captured
+    )
+    ada.save("https://b.example/", "open", title="Hidden")
+    shared = "/api/bookmarks/shared/"
+    assert ben.search("#open", shared) == ben.search("open", shared) == ["https://a.example/"]
+    for query in ("secret", "??", "payslip", "salary", "hidden", "!unread", "!private"):
+        assert ben.search(query, shared) == ben.search(query) == [], query
+    assert ada.search("payslip salary secret") == ["https://a.example/"]

@@ -1,0 +1,107 @@
+"""Bulk edits, tag changes and deletions can all be taken back."""
+
+import pytest
+import time_machine
+
+from folkmark.errors import InvalidInputError, NotFoundError
+from folkmark.library import actions, retagging, trash
+from folkmark.library.tags import used_tags
+from folkmark.storage.columns import now
+
+pytestmark = pytest.mark.both_databases
+
+
+def tags_of(member):
+    return [
+        bookmark["tag_names"] for bookmark in member.results("/api/bookmarks/", sort="added_asc")
+    ]
+
+
+def test_undo_takes_back_the_action_and_keeps_later_edits(app, ada):
+    first = ada.save("https://a.example/1", "tea", "old")["id"]
+    second = ada.save("https://a.example/2", "new")["id"]
+    with app.app_context():
+        action = actions.add_tags(ada.user, {first: ["new"], second: ["NEW"]})
+    assert action.label == "Tagged 1 bookmark."
+    ada.api.patch(f"/api/bookmarks/{first}/", json={"tag_names": ["tea", "new", "later"]})
+    with app.app_context():
+        actions.undo(ada.user, action.id)
+        with pytest.raises(NotFoundError):
+            actions.undo(ada.user, action.id)
+    assert tags_of(ada) == [["tea", "later"], ["new"]]
+
+
+def test_a_bulk_edit_reaches_no_one_elses_bookmarks_or_history(app, ada, ben):
+    own, other = ada.save("https://a.example/")["id"], ben.save("https://b.example/")["id"]
+    with app.app_context():
+        action = actions.set_flag(ada.user, [own, other], "shared", True)
+        assert actions.delete(ada.user, [other]).label == "Deleted 0 bookmarks."
+        with pytest.raises(NotFoundError):
+            actions.undo(ben.user, action.id)
+    assert ben.search("", "/api/bookmarks/shared/") == ["https://a.example/"]
+    assert ben.search("") == ["https://b.example/"]
+
+
+def test_a_bulk_edit_that_fails_for_one_changes_none(app, ada):
+    ids = [ada.save(f"https://a.example/{number}")["id"] for number in range(2)]
+    with app.app_context(), pytest.raises(InvalidInputError):
+        actions.add_tags(ada.user, {ids[0]: ["fine"], ids[1]: ["x" * 300]})
+    assert tags_of(ada) == [[], []]
+
+
+def test_tags_are_merged_in_place_and_unmerged_by_undo(app, ada):
+    ada.save("https://a.example/1", "Recipes", "tea", "recipe")
+    ada.save("https://a.example/2", "tea", "Recipes")
+    with app.app_context():
+        action = retagging.rename_tags(ada.user, ["recipes"], "recipe")
+        assert {tag.name: tag.uses for tag in used_tags(ada.user)} == {"recipe": 2, "tea": 2}
+    assert tags_of(ada) == [["recipe", "tea"], ["tea", "recipe"]]
+    with app.app_context():
+        actions.undo(ada.user, action.id)
+    assert tags_of(ada) == [["Recipes", "tea", "recipe"], ["tea", "Recipes"]]
+
+
+def test_a_change_of_letter_case_can_be_undone(app, ada):
+    ada.save("https://a.example/", "ios")
+    with app.app_context():
+        action = retagging.rename_tags(ada.user, ["ios"], "iOS")
+    assert tags_of(ada) == [["iOS"]]
+    with app.app_context():
+        actions.undo(ada.user, action.id)
+    assert tags_of(ada) == [["ios"]]
+    assert [tag["name"] for tag in ada.results("/api/tags/")] == ["ios"]
+
+
+def test_a_restored_bookmark_is_whole_and_no_more_shared_than_it_was(app, ada, ben):
+    page = "<title>Payslip</title><article><p>Salary figures.</p></article>"
+    saved = ada.save("https://a.example/", "b", "a", notes="n", shared=True, unread=True, html=page)
+    with app.app_context():
+        action = actions.delete(ada.user, [saved["id"]])
+        assert trash.list_trash(ada.user, 10)[1][0].title == "Payslip"
+    assert ada.search("salary") == ben.search("", "/api/bookmarks/shared/") == []
+    with app.app_context():
+        actions.undo(ada.user, action.id)
+    (restored,) = ada.results("/api/bookmarks/", q="salary")
+    assert restored | {"id": saved["id"]} == saved
+    assert ben.results("/api/bookmarks/shared/")[0]["title"] == ""
+
+
+def test_restoring_a_page_that_was_saved_again_merges_the_two(app, ada):
+    old = ada.save("https://a.example/", "old", notes="first")
+    with app.app_context():
+        deleted = trash.delete_bookmarks(ada.user, [old["id"]])
+    assert ada.save("https://a.example/", "new", notes="second")["tag_names"] == ["new"]
+    with app.app_context():
+        assert trash.restore_bookmarks(ada.user, deleted) == 1
+    (merged,) = ada.results("/api/bookmarks/")
+    assert (merged["tag_names"], merged["notes"]) == (["new", "old"], "second\n\nfirst")
+
+
+def test_the_trash_keeps_bookmarks_for_thirty_days(app, ada):
+    saved = ada.save("https://a.example/")
+    with app.app_context():
+        trash.delete_bookmarks(ada.user, [saved["id"]])
+        for share, left in ((0.99, 1), (1.01, 0)):
+            with time_machine.travel(now() + trash.KEPT_FOR * share):
+                trash.expire_trash()
+            assert trash.list_trash(ada.user, 10)[0] == left
