@@ -10,6 +10,7 @@ from folkmark.errors import InvalidInputError
 from folkmark.formats.tagnames import clean_tags, tag_key
 from folkmark.library.search.query import Filter, parse, sought_words, tag_query
 from folkmark.library.search.snippets import Highlighter
+from folkmark.library.search.tokens import tokenize
 
 seeded = settings(derandomize=True, max_examples=300, deadline=None, database=None)
 PIECES = [
@@ -76,3 +77,10 @@ def test_a_snippet_marks_matches_in_any_case_and_script():
     )
     assert [text for text, matched in pieces if matched] == ["Écoles", "Größe", "美術"]
     assert pieces[0][0].startswith("…word") and pieces[-1][0].endswith("…")
+
+
+@seeded
+@given(st.text(st.sampled_from("aZ9 _+#-é語ि"), max_size=12), st.integers(0, 70))
+def test_the_quick_ways_to_tokens_agree_with_the_general_one(text, run):
+    text += "x" * run
+    assert [*tokenize(text), "कि"] == tokenize(f"{text} कि")

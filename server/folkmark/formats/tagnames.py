@@ -17,12 +17,13 @@ def clean_tags(typed: Iterable[str]) -> tuple[str, ...]:
     """Tags in typed order: split at commas, hyphens for white space, the first spelling kept."""
     names: dict[str, str] = {}
     for text in typed:
-        for name in _split(text):
-            names.setdefault(tag_key(name), name)
+        for key, name in _split(text):
+            names.setdefault(key, name)
     return tuple(names.values())
 
 
 @lru_cache(maxsize=16384)
-def _split(text: str) -> tuple[str, ...]:
+def _split(text: str) -> tuple[tuple[str, str], ...]:
     parts = _SPACE.sub(" ", unicodedata.normalize("NFC", text)).split(",")
-    return tuple(name for part in parts if (name := part.strip().replace(" ", "-")))
+    names = (part.strip().replace(" ", "-") for part in parts)
+    return tuple((tag_key(name), name) for name in names if name)

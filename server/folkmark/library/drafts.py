@@ -79,7 +79,7 @@ def checked(draft: Draft) -> Address | None:
 
 
 def checked_tags(typed: Sequence[str]) -> list[str]:
-    tags = clean_tags(storable(text) for text in typed)
+    tags = clean_tags(map(storable, typed))
     if len(tags) > limits.TAGS_PER_BOOKMARK:
         raise InvalidInputError("tags", f"A bookmark has at most {limits.TAGS_PER_BOOKMARK} tags.")
     for tag in tags:

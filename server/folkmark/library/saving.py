@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from sqlalchemy import bindparam
+from sqlalchemy import bindparam, select
 
 from folkmark.errors import FolkmarkError, InvalidInputError, NotFoundError
 from folkmark.library import copies, fetch_queue
@@ -15,11 +15,15 @@ from folkmark.library.search.index import index_bookmarks, index_texts
 from folkmark.library.tags import Vocabulary
 from folkmark.library.users import User
 from folkmark.pages.urls import Address
+from folkmark.storage.bulk import insert_values
 from folkmark.storage.columns import now
-from folkmark.storage.database import COMMUNITY, execute, execute_many, writing
+from folkmark.storage.database import COMMUNITY, batches, execute, execute_many, writing
 from folkmark.storage.tables import bookmarks
 
-_INSERT = bookmarks.insert().returning(bookmarks.c.url_key, bookmarks.c.id)
+_IDS = select(bookmarks.c.url_key, bookmarks.c.id).where(
+    bookmarks.c.user_id == bindparam("user_id"),
+    bookmarks.c.url_key.in_(bindparam("keys", expanding=True)),
+)
 _UPDATE = bookmarks.update().where(bookmarks.c.id == bindparam("bookmark_id"))
 _COLUMNS = Bookmark._fields[1:]
 
@@ -122,9 +126,12 @@ class _Batch:
     def write(self, fetch: FetchPlan | None) -> None:
         new = [bookmark for bookmark in self.current.values() if not bookmark.id]
         altered = [b for b in self.current.values() if b.id and b != self.stored[b.id]]
-        execute_many(_UPDATE, [{"bookmark_id": b.id, **_row(b)} for b in altered])
-        if new:
-            for key, bookmark_id in execute(_INSERT, [_row(bookmark) for bookmark in new]):
+        execute_many(
+            _UPDATE, [dict(zip(("bookmark_id", *_COLUMNS), b, strict=True)) for b in altered]
+        )
+        insert_values(bookmarks, _COLUMNS, [bookmark[1:] for bookmark in new])
+        for keys in batches(bookmark.url_key for bookmark in new):
+            for key, bookmark_id in execute(_IDS, {"user_id": self.user.id, "keys": keys}).all():
                 self.current[key] = Bookmark(bookmark_id, *self.current[key][1:])
         pairs = [(self.stored[bookmark.id], bookmark) for bookmark in altered]
         written = [*pairs, *((None, self.current[bookmark.url_key]) for bookmark in new)]
@@ -153,7 +160,3 @@ class _Batch:
         if plan is fetch_queue.GENTLY:
             unfetched = [bookmark for bookmark in unfetched if bookmark.id not in self.stored]
         fetch_queue.plan_fetches(unfetched, plan or fetch_queue.GENTLY)
-
-
-def _row(bookmark: Bookmark) -> dict[str, object]:
-    return dict(zip(_COLUMNS, bookmark[1:], strict=True))

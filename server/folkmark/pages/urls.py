@@ -17,7 +17,10 @@ _TRACKING = re.compile(
     re.IGNORECASE,
 )
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
-_PARTS = ("protocol", "username", "host", "hostname", "pathname", "search", "hash")
+# The parts of a normalised address. Asking the parser for each would take three times as long.
+_NORMAL = re.compile(
+    r"(https?://)(?:([^/@:]*+)[^/@]*+@)?(\[[^]]*\]|[^/:]*)([^/]*)([^?#]*)\??([^#]*)(?:#|(#.+))?"
+)
 
 
 class Address(NamedTuple):
@@ -45,15 +48,15 @@ def parse_address(entered: str) -> Address:
     if _CONTROL.search(url):
         raise InvalidInputError("url", "The address contains a line break or control character.")
     try:
-        parts = ada_url.parse_url(url, _PARTS)
+        normal = _NORMAL.fullmatch(ada_url.normalize_url(url))
     except ValueError:
-        raise InvalidInputError("url", "The address has no valid host name or port.") from None
-    pairs = [pair for pair in parts["search"][1:].split("&") if pair and not _TRACKING.match(pair)]
-    # Sorting by name alone keeps the order of repeated names, which can carry meaning.
-    pairs.sort(key=lambda pair: pair.partition("=")[0])
-    canonical = (
-        f"{parts['protocol']}//{parts['username']}@{parts['host']}"
-        f"{parts['pathname'].removesuffix('/')}?{'&'.join(pairs)}{parts['hash']}"
-    )
-    key = hashlib.blake2b(canonical.encode(), digest_size=16).hexdigest()
-    return Address(url, key, parts["hostname"])
+        normal = None
+    if not normal:
+        raise InvalidInputError("url", "The address has no valid host name or port.")
+    scheme, user, host, port, path, query, fragment = normal.groups("")
+    if query:
+        pairs = [pair for pair in query.split("&") if pair and not _TRACKING.match(pair)]
+        # Sorting by name alone keeps the order of repeated names, which can carry meaning.
+        query = "&".join(sorted(pairs, key=lambda pair: pair.partition("=")[0]))
+    canonical = f"{scheme}{user}@{host}{port}{path.removesuffix('/')}?{query}{fragment}"
+    return Address(url, hashlib.blake2b(canonical.encode(), digest_size=16).hexdigest(), host)

@@ -4,12 +4,11 @@ import re
 from collections.abc import Sequence
 
 from folkmark.library.search.query import Words
-from folkmark.library.search.tokens import UNSPACED, fold
+from folkmark.library.search.tokens import LETTER, fold
 
 Pieces = list[tuple[str, bool]]
 """Consecutive pieces of text, each with whether it matched."""
 
-_LETTER = rf"[^\W_{UNSPACED}]"
 _BEFORE, _LENGTH = 70, 240
 
 
@@ -57,8 +56,8 @@ def _folded(text: str) -> str:
 def _pattern(words: Words) -> str:
     # The text's ß became one s.
     body = r"[\W_]{0,8}".join(re.escape(token).replace("ss", "ss?") for token in words.tokens)
-    if re.match(_LETTER, words.tokens[0]):
-        body = rf"(?<!{_LETTER}){body}"
-    if re.match(_LETTER, words.tokens[-1][-1]):
-        body += f"{_LETTER}*" if words.prefix else f"(?!{_LETTER})"
+    if re.match(LETTER, words.tokens[0]):
+        body = rf"(?<!{LETTER}){body}"
+    if re.match(LETTER, words.tokens[-1][-1]):
+        body += f"{LETTER}*" if words.prefix else f"(?!{LETTER})"
     return body

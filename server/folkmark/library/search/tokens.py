@@ -12,23 +12,33 @@ UNSPACED = (
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001f3fa\U0001f400-\U0001faff"
 # Python does not count the vowel signs of Indic scripts as letters.
 _VOWEL_SIGNS = "\u0900-\u0963\u0970-\u0dff"
-_TOKEN = re.compile(
-    rf"[{UNSPACED}{_EMOJI}]|(?:[^\W_{UNSPACED}]|[{_VOWEL_SIGNS}]){{1,64}}(?:\+\+|#(?!\w))?"
-)
-_PLAIN_TOKEN = re.compile(r"[a-z0-9]{1,64}(?:\+\+|#(?!\w))?")
+LETTER = rf"[^\W_{UNSPACED}]"
+_SUFFIX = r"(?:\+\+|#(?!\w))?"
+_TOKEN = re.compile(rf"[{UNSPACED}{_EMOJI}]|(?:{LETTER}|[{_VOWEL_SIGNS}]){{1,64}}{_SUFFIX}")
+# Two quicker ways to the same tokens, for the texts that allow them.
+_TOKEN_WITHOUT_SIGNS = re.compile(rf"[{UNSPACED}{_EMOJI}]|{LETTER}{{1,64}}{_SUFFIX}")
+_SPACE_FOR_PUNCTUATION = bytes(code if chr(code).isalnum() else 32 for code in range(256))
+_VOWEL_SIGN = re.compile(f"[{_VOWEL_SIGNS}]")
 # Latin, Greek and Cyrillic accents, and the optional vowel points of Hebrew and Arabic.
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u00ad]+")
+_MAY_HAVE_ACCENTS = re.compile("[\u00ad-\u06ff\u1e00-\u1fff]")
 
 
 def fold(text: str) -> str:
     """Without letter case, accents or the difference between wide and narrow forms."""
     if text.isascii():
         return text.lower()
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
-    return unicodedata.normalize("NFC", bare.casefold())
+    text = unicodedata.normalize("NFKC", text).casefold()
+    if _MAY_HAVE_ACCENTS.search(text):
+        return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))
+    return text
 
 
 def tokenize(text: str) -> list[str]:
     """`c`, `c++` and `c#` are three tokens."""
-    folded = fold(text)
-    return (_PLAIN_TOKEN if folded.isascii() else _TOKEN).findall(folded)
+    text = fold(text)
+    if text.isascii() and "#" not in text and "++" not in text:
+        words = text.encode().translate(_SPACE_FOR_PUNCTUATION).decode().split()
+        if not words or max(map(len, words)) <= 64:
+            return words
+    return (_TOKEN if _VOWEL_SIGN.search(text) else _TOKEN_WITHOUT_SIGNS).findall(text)
