@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from folkmark.learning.clusters.usage import TagUsage
-from folkmark.learning.spelling import spelling
+from folkmark.learning.spelling import root
 from folkmark.learning.taxonomy import wordnet
 
 TYPO_LENGTH = 6
@@ -102,7 +102,7 @@ class _Vocabulary:
                 yield right, wrong
 
     def stems(self) -> Pairs:
-        return self._in_same_company(self.alike(lambda tag: spelling(self.bare[tag])))
+        return self._in_same_company(self.alike(lambda tag: root(self.bare[tag])))
 
     def initials(self) -> Pairs:
         for tag in self.rank:
@@ -114,7 +114,9 @@ class _Vocabulary:
 
     def synonyms(self) -> Pairs:
         def commonest_sense(tag: str) -> list[int]:
-            return wordnet().senses(tag)[:1] if self._usage.count(tag) > 1 else []
+            # WordNet would take `css` and `ios` for plurals.
+            is_word = len(tag) > 4 or wordnet().is_noun(tag)
+            return wordnet().senses(tag)[:1] if is_word and self._usage.count(tag) > 1 else []
 
         return self._in_same_company(self._sharing(commonest_sense))
 

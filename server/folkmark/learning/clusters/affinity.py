@@ -13,12 +13,12 @@ logger = logging.getLogger(__name__)
 
 
 def find_exemplars(
-    similarity: NDArray[np.float64], preference: float | NDArray[np.float64], damping: float
+    similarity: NDArray[np.float64], preference: float, damping: float
 ) -> NDArray[np.intp]:
     """Each point's exemplar (Frey and Dueck, 2007), for a square matrix of similarities.
 
     A run that does not converge is repeated with more damping. If that fails too, its last
-    exemplars are used, and without any each point stands alone.
+    exemplars are used.
     """
     # scikit-learn takes seconds to import, which serving should not pay.
     from sklearn.cluster import affinity_propagation
@@ -31,7 +31,7 @@ def find_exemplars(
     for attempt in (damping, (1 + damping) / 2):
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="sklearn")
-            exemplars, labels, iterations = affinity_propagation(
+            exemplars, _, iterations = affinity_propagation(
                 jittered,
                 preference=preference,
                 damping=attempt,
@@ -43,4 +43,33 @@ def find_exemplars(
         if iterations < ITERATIONS:
             break
         logger.warning("Affinity Propagation did not converge with damping %.3f.", attempt)
-    return np.asarray(exemplars, dtype=np.intp)[labels] if len(exemplars) else np.arange(size)
+    return _complete(jittered, preference, list(exemplars) or [0])
+
+
+def _complete(
+    similarity: NDArray[np.float64], preference: float, exemplars: list[int]
+) -> NDArray[np.intp]:
+    """Drop and add exemplars where that raises the net similarity, which the algorithm seeks.
+
+    Points that are all equally alike are slow to agree on an exemplar, so a run can look steady
+    while they have none, or each is its own. In a small library most tags are like that.
+    """
+    np.fill_diagonal(similarity, -np.inf)
+    sizes = np.bincount(_choose(similarity, exemplars))
+    for alone in np.flatnonzero(sizes == 1).tolist():
+        if similarity[alone, exemplars].max() > preference:
+            exemplars.remove(alone)
+    while True:
+        chosen = _choose(similarity, exemplars)
+        fit = similarity[np.arange(len(chosen)), chosen]
+        fit[exemplars] = np.inf
+        gains = np.maximum(similarity - fit[:, None], 0).sum(axis=0) + preference - fit
+        if gains.max() <= 0:
+            return chosen
+        exemplars.append(int(gains.argmax()))
+
+
+def _choose(similarity: NDArray[np.float64], exemplars: list[int]) -> NDArray[np.intp]:
+    chosen: NDArray[np.intp] = np.array(exemplars)[similarity[:, exemplars].argmax(axis=1)]
+    chosen[exemplars] = exemplars
+    return chosen

@@ -11,7 +11,7 @@ from folkmark.learning.clusters.usage import LATEST_SAVES, TagUsage
 from folkmark.learning.taxonomy import wordnet
 
 TOPIC_INFORMATION = 5.0
-"""Concepts with less, such as `artifact` or `person`, are too broad for a topic; `animal` is not."""
+"""`animal` has this much information; `artifact` and `person` are too broad for a topic."""
 
 
 def magnitude(tag: str, usage: TagUsage) -> int:

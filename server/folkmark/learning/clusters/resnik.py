@@ -21,7 +21,9 @@ def cluster_by_meaning(tags: Collection[str], usage: TagUsage, damping: float) -
     if core:
         similarity = resnik_matrix(core)
         chosen = find_exemplars(similarity, similarity.min(), damping)
-        exemplar_of = {tag: core[place] for tag, place in zip(core, chosen, strict=True)}
+        # A tag that has nothing in common with any exemplar would land in a cluster by chance.
+        pairs = enumerate(chosen.tolist())
+        exemplar_of = {core[tag]: core[its] for tag, its in pairs if similarity[tag, its]}
     exemplars = MeaningIndex(sorted(set(exemplar_of.values())))
     for tag in known[CORE_TAGS:]:
         if found := exemplars.nearest(tag):

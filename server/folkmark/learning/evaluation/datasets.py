@@ -1,13 +1,15 @@
 """Turns a file of bookmarks into the saves that the methods learn from."""
 
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from folkmark.errors import FolkmarkError, InvalidInputError
 from folkmark.formats.entry import Entry, Skipped
 from folkmark.formats.reading import read_entries
 from folkmark.formats.tagnames import clean_tags, tag_key
+from folkmark.learning.evaluation.report import Progress, no_progress
 from folkmark.learning.records import Page, Save
 from folkmark.learning.text import count_words
 from folkmark.pages.urls import parse_address
@@ -27,6 +29,18 @@ class Dataset:
     @property
     def readers(self) -> int:
         return len({save.reader for save in self.saves})
+
+
+def load_datasets(paths: Iterable[Path], progress: Progress = no_progress) -> list[Dataset]:
+    """Read each file once. Files that have one name are told apart by their paths."""
+    files = list(dict.fromkeys(paths))
+    names = Counter(path.stem for path in files)
+    datasets = []
+    for done, path in enumerate(files):
+        progress(f"Reading {path.name}", done, len(files))
+        dataset = load_dataset(path)
+        datasets.append(dataset if names[path.stem] == 1 else replace(dataset, name=str(path)))
+    return datasets
 
 
 def load_dataset(path: Path) -> Dataset:

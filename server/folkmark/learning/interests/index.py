@@ -9,9 +9,20 @@ from operator import attrgetter
 
 import numpy as np
 
-from folkmark.learning.interests.terms import terms_of
+from folkmark.learning.interests.terms import quotable_words, site_of, tag_terms, terms_of
 from folkmark.learning.records import Save
-from folkmark.learning.tags.rows import Cells, Integers, Numbering, extend_lists, grown, unpack
+from folkmark.learning.tags.rows import (
+    Cells,
+    Floats,
+    Integers,
+    Numbering,
+    extend_lists,
+    grown,
+    unpack,
+)
+
+TAG_WORD_FIRST = 4
+"""A word of the reader's own tags makes a better reason than one that gains this much more."""
 
 _WHEN = attrgetter("added", "id")
 
@@ -21,8 +32,8 @@ class Row:
     id: int
     key: str
     added: float
-    label: str
-    """The title and the tags, from which reasons quote."""
+    title: str
+    tags: tuple[str, ...]
     terms: bytes
     slot: int
     """Its place in the index's arrays."""
@@ -33,12 +44,13 @@ class InterestIndex:
         self.terms = Numbering()
         self.by_id: dict[int, Row] = {}
         self.slots: list[Row] = []
+        self.pages: Counter[str] = Counter()
+        self._in_tags: Counter[str] = Counter()
         self._free: list[int] = []
         for save in saves:
             self.slots.append(self._store(save, len(self.slots)))
         self.timeline = sorted(self.slots, key=_WHEN)
         """From the oldest save to the latest."""
-        self.pages = Counter(row.key for row in self.slots)
         cells = cells_of(self.slots)
         self.holders: dict[int, array[int]] = {}
         """For each term, the slots that hold it, in rising order."""
@@ -56,7 +68,6 @@ class InterestIndex:
         row = self._store(save, self._free.pop() if self._free else len(self.slots))
         self.slots[row.slot : row.slot + 1] = [row]
         insort(self.timeline, row, key=_WHEN)
-        self.pages[row.key] += 1
         terms = cells_of([row]).words
         for term in terms.tolist():
             insort(self.holders.setdefault(term, array("I")), row.slot)
@@ -72,16 +83,31 @@ class InterestIndex:
             return
         del self.timeline[bisect_left(self.timeline, _WHEN(row), key=_WHEN)]
         self.pages[row.key] -= 1
+        self._in_tags.subtract(tag_terms(row.tags))
         terms = cells_of([row]).words
         for term in terms.tolist():
             del self.holders[term][bisect_left(self.holders[term], row.slot)]
         self.frequencies[terms] -= 1
         self._free.append(row.slot)
 
+    def telling_term(
+        self, terms: Sequence[str], gains: Floats, texts: Iterable[str]
+    ) -> tuple[str, str] | None:
+        """Of a page's terms, the best reason to list it, and how the page's texts spell that."""
+        words = quotable_words(texts)
+        best, most = None, 0.0
+        for term, gain in zip(terms, gains.astype(np.float32).tolist(), strict=True):
+            worth = gain * (TAG_WORD_FIRST if self._in_tags.get(term) else 1)
+            if worth > most and (spelled := site_of(term) or words.get(term)):
+                best, most = (term, spelled), worth
+        return best
+
     def _store(self, save: Save, slot: int) -> Row:
         terms = self.terms.pack(terms_of(save.page, save.tags))
-        label = " ".join((*save.tags, save.page.title))
-        row = self.by_id[save.id] = Row(save.id, save.page.key, save.added, label, terms, slot)
+        row = Row(save.id, save.page.key, save.added, save.page.title, save.tags, terms, slot)
+        self.by_id[save.id] = row
+        self.pages[row.key] += 1
+        self._in_tags.update(tag_terms(row.tags))
         return row
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from folkmark.learning.interests.index import InterestIndex, Row, cells_of
-from folkmark.learning.interests.terms import STRENGTH, quotable_words, site_of
+from folkmark.learning.interests.terms import STRENGTH, site_of
 from folkmark.learning.interests.unseen import DAY
 from folkmark.learning.interests.variety import row_starts, strongest_terms, varied
 from folkmark.learning.tags.rows import Cells, Floats, Integers, join
@@ -115,16 +115,12 @@ class _Space:
 
     def in_common(self, row: Row, gains: Floats) -> tuple[int, str]:
         """The term that did most for a save and can be put in words, and those words."""
-        words = quotable_words([row.label])
-        terms = cells_of([row]).words
-        order = np.argsort(-gains.astype(np.float32), kind="stable")[: np.count_nonzero(gains)]
-        for term in terms[order].tolist():
-            name = self.index.terms.names[term]
-            if site := site_of(name):
-                return term, f"comes from {site}"
-            if name in words:
-                return term, f"mentions “{words[name]}”"
-        return 0, ""
+        terms = [self.index.terms.names[term] for term in cells_of([row]).words.tolist()]
+        if not (found := self.index.telling_term(terms, gains, (*row.tags, row.title))):
+            return 0, ""
+        term, spelled = found
+        what = f"comes from {spelled}" if site_of(term) else f"mentions “{spelled}”"
+        return self.index.terms[term], what
 
     def _shortlist(self, terms: Integers, query: Floats, allowed: NDArray[np.bool_]) -> list[Row]:
         holders, sizes = join([self.index.holders[term] for term in terms.tolist()])

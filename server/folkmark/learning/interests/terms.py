@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from folkmark.learning.records import Page
+from folkmark.learning.tags.index import parts_of
 from folkmark.learning.tags.reading import SITE, Reading, term_of
 from folkmark.learning.tags.rows import MOST
 from folkmark.learning.text import is_unspaced, split_words
@@ -18,10 +19,13 @@ STRENGTH = 1 + np.log(np.maximum(np.arange(MOST + 1), 1))
 def terms_of(page: Page, tags: Iterable[str] = ()) -> Counter[str]:
     """A page's site first, then its words. Tags count as words, as feed entries have none."""
     terms = Reading(page).terms()
-    if tags:
-        terms.update(filter(None, map(term_of, split_words(" ".join(tags)) * TAG_STRENGTH)))
+    terms.update(tag_terms(tags) * TAG_STRENGTH)
     # Every row begins with a site, even that of an address that has none.
     return terms if site_of(next(iter(terms), "")) else Counter({SITE: 1, **terms})
+
+
+def tag_terms(tags: Iterable[str]) -> list[str]:
+    return [term for tag in tags for term in parts_of(tag)]
 
 
 def quotable_words(texts: Iterable[str]) -> dict[str, str]:

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from folkmark.learning.interests.index import InterestIndex, cells_of
-from folkmark.learning.interests.terms import STRENGTH, quotable_words, site_of, terms_of
+from folkmark.learning.interests.terms import STRENGTH, site_of, terms_of
 from folkmark.learning.interests.variety import row_starts, strongest_terms, varied
 from folkmark.learning.records import Page
 from folkmark.learning.tags.rows import Floats, Integers, Numbering, unpack
@@ -16,6 +16,12 @@ DAY = 86_400
 LATEST_SAVES = 400
 HALF_LIFE_SAVES = 100
 LATEST_SHARE = 0.5
+UNSEEN_HOLDERS = 0.3
+SITE_WEIGHT = 2
+SHORT_PAGE = 3
+"""Added to a page's length, so that one lucky word in a two-word title does not win."""
+LEAST_SCORE = 0.05
+"""What a page that matches nothing scores: enough to end a long run of one site or topic."""
 HALF_LIFE_DAYS = 7
 FRESHNESS = 0.25
 """The part of its score that an entry loses with age."""
@@ -57,10 +63,11 @@ class Candidates:
         cells = unpack(list(rows.values()))
         self.cells = cells._replace(words=cells.words.astype(np.intp))
         self.starts = row_starts(self.cells)
-        self.frequencies = np.bincount(self.cells.words, minlength=len(self.terms.names))
+        holding = np.bincount(self.cells.words, minlength=len(self.terms.names))
+        self.shares = (holding + UNSEEN_HOLDERS) / (len(rows) or 1)
         self.is_word = np.array([site_of(term) is None for term in self.terms.names])
-        values = STRENGTH[cells.counts] * np.log(1 + len(rows) / self.frequencies[cells.words])
-        self.values = values / np.bincount(cells.rows, values)[cells.rows]
+        values = STRENGTH[cells.counts] * np.where(self.is_word[cells.words], 1, SITE_WEIGHT)
+        self.values = values / (np.bincount(cells.rows, values) + SHORT_PAGE)[cells.rows]
         # Ages count from the newest entries, as a feed's dates and the clock can both be wrong.
         now = np.quantile(published, 0.95) if published else 0
         days = np.maximum(now - np.array(published), 0) / DAY
@@ -85,45 +92,40 @@ def rank_unseen(
     """The best pages that are neither saved nor excluded; the newest where nothing matches."""
     if not candidates.keys:
         return []
-    numbers = candidates.numbers_in(index.terms)
     cells, starts = candidates.cells, candidates.starts
-    gains = _appeal(index, candidates, numbers)[cells.words] * candidates.values
-    scores = (np.add.reduceat(gains, starts) + 1e-6) * candidates.freshness
+    gains = _appeal(index, candidates)[cells.words] * candidates.values
+    wanted = np.array([not (index.pages.get(key) or key in excluded) for key in candidates.keys])
+    fit = (np.add.reduceat(gains, starts) * wanted) ** 2
+    scores = LEAST_SCORE + (1 - LEAST_SCORE) * fit / (fit.max() or 1)
     topics = strongest_terms(cells, starts, gains * candidates.is_word[cells.words])
-    ends = [*starts[1:].tolist(), len(gains)]
-
-    def match(place: int, score: float) -> Match:
+    picks = varied(scores * candidates.freshness * wanted, cells.words[starts], topics)
+    ends = np.append(starts[1:], len(gains))
+    matches = []
+    for place, score in islice(picks, limit):
         span = slice(starts[place], ends[place])
-        terms = cells.words[span][np.argsort(-gains[span].astype(np.float32), kind="stable")]
-        counts = index.frequencies[numbers[terms]].tolist()
-        names = [candidates.terms.names[term] for term in terms.tolist()]
-        reason = _reason(zip(names, counts, strict=True), candidates.labels[place])
-        return Match(candidates.keys[place], score, reason)
-
-    def wanted(pick: tuple[int, float]) -> bool:
-        key = candidates.keys[pick[0]]
-        return not index.pages[key] and key not in excluded
-
-    picks = filter(wanted, varied(scores, cells.words[starts], topics))
-    return [match(*pick) for pick in islice(picks, limit)]
+        terms = [candidates.terms.names[term] for term in cells.words[span].tolist()]
+        reason = _reason(index, terms, gains[span], candidates.labels[place])
+        matches.append(Match(candidates.keys[place], score, reason))
+    return matches
 
 
-def _appeal(index: InterestIndex, candidates: Candidates, numbers: Integers) -> Floats:
-    """For each term, the chance that a page with it is the reader's rather than a candidate."""
+def _appeal(index: InterestIndex, candidates: Candidates) -> Floats:
+    """For each term, how much commoner it is in the reader's saves than among the candidates."""
+    numbers = candidates.numbers_in(index.terms)
     latest = cells_of(index.timeline[: -LATEST_SAVES - 1 : -1])
     decay = 0.5 ** (np.arange(min(len(index), LATEST_SAVES)) / HALF_LIFE_SAVES)
     lately = np.bincount(latest.words, decay[latest.rows], len(index.terms.names))[numbers]
     share = LATEST_SHARE * lately / (decay.sum() or 1)
     share += (1 - LATEST_SHARE) * index.frequencies[numbers] / (len(index) or 1)
-    appeal: Floats = share / (share + (candidates.frequencies + 1) / len(candidates.keys))
+    appeal: Floats = np.log1p(share / candidates.shares)
     return appeal
 
 
-def _reason(counted_terms: Iterable[tuple[str, int]], label: str) -> str:
-    words = quotable_words([label])
-    for term, count in counted_terms:
-        if count and (site := site_of(term)):
-            return f"You saved {count:,} {'page' if count == 1 else 'pages'} from {site}"
-        if count and term in words:
-            return f"Like {count:,} of your bookmarks, it mentions “{words[term]}”"
-    return "From a feed that you follow"
+def _reason(index: InterestIndex, terms: list[str], gains: Floats, label: str) -> str:
+    if not (found := index.telling_term(terms, gains, [label])):
+        return "From a feed that you follow"
+    term, spelled = found
+    count = index.frequencies[index.terms[term]]
+    if site_of(term):
+        return f"You saved {count:,} {'page' if count == 1 else 'pages'} from {spelled}"
+    return f"Like {count:,} of your bookmarks, it mentions “{spelled}”"

@@ -7,7 +7,7 @@ import numpy as np
 from folkmark.learning.tags.rows import Cells, Floats, Integers
 
 SAME_SITE = 0.7
-SAME_TOPIC = 0.85
+SAME_TOPIC = 0.8
 
 
 def varied(scores: Floats, sites: Integers, topics: Integers) -> Iterator[tuple[int, float]]:

@@ -1,0 +1,166 @@
+import random
+from dataclasses import replace
+
+import pytest
+from tests.support.tagging import tagged
+
+from folkmark.learning.clusters import journal
+from folkmark.learning.clusters.compute import METHODS, compute, compute_private
+from folkmark.learning.clusters.grouping import Grouping
+from folkmark.learning.clusters.usage import TagUsage
+from folkmark.learning.clusters.view import CommunityClusters, ReaderClusters
+
+WORDS = [
+    "dog",
+    "cat",
+    "horse",
+    "car",
+    "truck",
+    "bus",
+    "bread",
+    "wine",
+    "python",
+    "django",
+    "k8s",
+    "helm",
+    "css",
+    "grid",
+    "日本語",
+    "c++",
+]
+
+
+class Server:
+    """Shared saves, and reader 1's own, with the groupings of one recompute or of none."""
+
+    def __init__(self, shared=(), private=(), method="blend", recomputed=True):
+        self.shared = TagUsage(shared)
+        self.own = TagUsage([*private, *(save for save in shared if save.reader == 1)])
+        self.ours = compute(method, self.shared) if recomputed else Grouping(method)
+        self.mine = compute_private(self.ours, self.own) if recomputed else Grouping(method)
+        self.view = self.view_of(self.shared, self.own)
+
+    def view_of(self, shared, own):
+        return ReaderClusters(CommunityClusters(self.ours, shared), self.mine, own)
+
+    def groups(self):
+        return [{use.tag for use in cluster.tags} for cluster in self.view.visible()]
+
+
+def test_a_cluster_tells_its_name_its_counts_and_the_readers_weight():
+    shared = tagged("python django", 2, 8) + tagged("python", 3) + tagged("bread flour", 2, 3)
+    coding, baking = Server(shared, tagged("python orm", times=2)).view.visible()
+    assert coding.name == ("python", "django", "orm")
+    assert [use[:3] for use in coding.tags] == [("python", 9, 2), ("django", 8, 0), ("orm", 0, 2)]
+    assert (coding.weight, coding.member, coding.private) == (4, True, False)
+    assert (baking.weight, baking.member) == (0, False)
+
+
+def test_a_name_holds_no_two_spellings_of_a_tag():
+    saves = tagged("blog blogs writing", times=4) + tagged("blog blogs") + tagged("blog")
+    assert Server(saves).view.visible()[0].name == ("blog", "writing")
+
+
+def test_one_accounts_repeated_tag_does_not_name_a_cluster():
+    honest = [save for reader in range(2, 20) for save in tagged("python django orm", reader)]
+    server = Server(honest + tagged("python casino", 99, 3000))
+    assert server.view.get(server.ours.cluster_of["python"]).name[0] == "python"
+    assert "casino" not in server.view.get(server.ours.cluster_of["django"]).name
+
+
+def test_a_tag_that_is_no_longer_shared_drops_out_at_once():
+    secret, lone = tagged("python secret", 2) + tagged("surprise party", 2)
+    server = Server([*tagged("python django", 2, 3), secret, lone])
+    assert server.groups() == [{"python", "django", "secret"}, {"surprise", "party"}]
+    server.shared.remove(secret.id)
+    server.shared.remove(lone.id)
+    assert server.groups() == [{"python", "django"}]
+    assert server.view.get(server.ours.cluster_of["party"]) is None
+
+
+@pytest.mark.parametrize(
+    ("method", "saved"), [("blend", "dog walkies"), ("blend", "wolf"), ("resnik", "wolf")]
+)
+def test_a_new_tag_joins_its_nearest_cluster(method, saved):
+    server = Server(tagged("dog cat horse", 2, 3) + tagged("car truck bus", 2, 3), method=method)
+    server.shared.put(*tagged(saved, 2))
+    grouped, newcomers, _ = server.view.mappings()
+    assert grouped is server.ours.cluster_of
+    assert newcomers == {saved.split()[-1]: grouped["dog"]}
+
+
+def test_without_a_recompute_tags_gather_around_the_more_used():
+    saves = tagged("python django", times=3) + tagged("python orm") + tagged("bread flour")
+    server = Server(private=saves, recomputed=False)
+    assert server.groups() == [{"python", "django", "orm"}, {"bread", "flour"}]
+    assert all(cluster.private and -(2**53) < cluster.id < 0 for cluster in server.view.visible())
+
+
+def test_without_a_recompute_a_tag_on_everything_does_not_join_the_topics():
+    topics = [f"imported a{n} b{n}" for n in range(10)]
+    saves = [save for topic in topics for save in tagged(topic, times=5)]
+    assert len(Server(saves, recomputed=False).groups()) == 11
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_without_a_recompute_lone_nouns_gather_by_meaning(method):
+    saves = [save for word in ("dog", "cat", "webperf") for save in tagged(word)]
+    assert Server(saves, (), method, recomputed=False).groups() == [{"dog", "cat"}, {"webperf"}]
+
+
+def test_a_readers_private_tags_never_reach_another_reader():
+    server = Server(tagged("python django", 2, 3), tagged("python secret") + tagged("diary"))
+    community = CommunityClusters(server.ours, server.shared)
+    alone = ReaderClusters(community, Grouping("blend"), TagUsage()).visible()
+    assert len(ReaderClusters(community, server.mine, server.own).visible()) == 2
+    assert ReaderClusters(community, Grouping("blend"), TagUsage()).visible() == alone
+    assert [cluster.name for cluster in alone] == [("django", "python")]
+
+
+def test_clusters_that_meet_on_saves_are_more_related():
+    topics = ("python django", "css grid", "bread flour")
+    saves = [save for topic in topics for save in tagged(topic, times=9)] + tagged("django css")
+    view = Server(private=saves).view
+    own = view.mappings()[2]
+    related = view.relatedness([view.get(own[tag]) for tag in ("python", "css", "bread")])
+    assert related[0][0] == 1 > related[0][1] == related[1][0] > related[0][2] == 0
+    assert view.relatedness([]) == []
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("seed", range(12))
+def test_a_view_that_caught_up_equals_a_fresh_one(method, seed, monkeypatch):
+    monkeypatch.setattr(journal, "REMEMBERED", 12)
+    generator = random.Random(seed)
+
+    def made(words):
+        tags = " ".join(generator.sample(words, generator.randint(0, 3)))
+        return tagged(tags, generator.randint(1, 2))[0]
+
+    shared = {save.id: save for save in (made(WORDS[:5]) for _ in range(6))}
+    private = [replace(made(WORDS[3:8]), reader=1) for _ in range(4)]
+    server = Server(shared.values(), private, method, recomputed=seed % 3)
+    own = {save.id: save for save in (*private, *shared.values()) if save.reader == 1}
+    for _ in range(80):
+        save = made(WORDS)
+        if (known := sorted(shared | own)) and generator.random() < 0.5:
+            save = replace(save, id=generator.choice(known))
+        stays, is_shared = generator.random() < 0.8, generator.random() < 0.4
+        for saves, usage, holds in (
+            (shared, server.shared, stays and is_shared),
+            (own, server.own, stays and save.reader == 1),
+        ):
+            if holds:
+                saves[save.id] = save
+                usage.put(save)
+            else:
+                saves.pop(save.id, None)
+                usage.remove(save.id)
+        if generator.random() < 0.6:
+            fresh = server.view_of(TagUsage(shared.values()), TagUsage(own.values()))
+            everything = server.view.visible()
+            assert everything == fresh.visible()
+            assert server.view.visible(3) == everything[:3]
+            assert server.view.mappings() == fresh.mappings()
+            listed = sorted(use.tag for cluster in everything for use in cluster.tags)
+            assert listed == sorted(server.shared.tags | server.own.tags)
