@@ -8,11 +8,14 @@ from sqlalchemy import select
 
 from folkmark.discovery import computed
 from folkmark.discovery.loading import Detail, load_saves
+from folkmark.learning.articles import training as article_training
+from folkmark.learning.articles.request import TagClusters
 from folkmark.learning.clusters.compute import METHODS, compute, compute_private
 from folkmark.learning.clusters.grouping import Grouping
 from folkmark.learning.clusters.usage import TagUsage
 from folkmark.learning.evaluation.report import Progress
 from folkmark.learning.methods import ClusterMethod
+from folkmark.learning.tags import training as tag_training
 from folkmark.library.bookmarks import IS_SHARED
 from folkmark.library.preferences import method_settings
 from folkmark.library.users import User, user_names
@@ -36,6 +39,12 @@ def recompute(progress: Progress) -> dict[str, Any]:
     progress("Clustering each reader's own tags", 2, _STEPS)
     _publish(shared, {user_id: _private(user_id, shared, damping) for user_id in _with_private()})
 
+    progress("Training the article ranker", 3, _STEPS)
+    article_ranker = article_training.retrain(saves, TagClusters(shared["blend"].cluster_of))
+    write_value(computed.ARTICLE_RANKER, computed.encode_ranker(article_ranker))
+    progress("Training the tag ranker", 4, _STEPS)
+    tag_ranker = tag_training.retrain(load_saves(COMMUNITY, Detail.TEXT))
+    write_value(computed.TAG_RANKER, computed.encode_ranker(tag_ranker))
     progress("Done", _STEPS, _STEPS)
 
     seconds = time.monotonic() - started
@@ -51,7 +60,7 @@ def recompute(progress: Progress) -> dict[str, Any]:
             method: sorted((len(group.tags) for group in grouping.groups), reverse=True)
             for method, grouping in shared.items()
         },
-        "retrained": {"tags": False, "articles": False},
+        "retrained": {"tags": tag_ranker is not None, "articles": article_ranker is not None},
     }
 
 
