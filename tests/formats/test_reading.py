@@ -267,6 +267,7 @@ REFUSALS = {
     "backup is damaged": b"mozLz40\0\x10\0\0\0?",
     "Unpacked": b"mozLz40\0\xff\xff\xff\x7f",
     "entities": '<!DOCTYPE posts [<!ENTITY a "b">]><posts><post href="&a;"/></posts>',
+    "JSON is damaged": '[{"url": ' + "1" * 5000 + "}]",
     "nested": "[" * 100_000,
     "nested more": "<DT><H3>a</H3><DL>" * 1000,
     "nested more than": "<posts>" * 1000,

@@ -105,24 +105,8 @@ def test_a_pathological_page_still_gives_its_start(flood):
 
 
 FRAGMENTS = [
-    *(
-        f"<{name}>"
-        for name in [
-            "p",
-            "pre",
-            "code",
-            "table",
-            "td",
-            "ul",
-            "li",
-            "head",
-            "title",
-            "svg",
-            "article",
-            "h1",
-            "q",
-        ]
-    ),
+    *("<p>", "<pre>", "<code>", "<table>", "<td>", "<ul>", "<li>", "<head>", "<title>", "<svg>"),
+    *("<article>", "<h1>", "<q>", "<nav>", "<main>"),
     *("</p>", "</pre>", "<!--", "<br>", "&#0;", "&#1;", "&#xD800;", "\0", "\ud800", PROSE),
     *("<?xml version='1.0' encoding='utf-16'?>", "<meta name=description content='&#2;'>"),
 ]

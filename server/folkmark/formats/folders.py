@@ -26,9 +26,9 @@ _PLACEHOLDERS = re.compile(
 )
 
 UNREAD_FOLDERS = frozenset({"unread"})
-ARCHIVE_FOLDERS = frozenset({"archive", "archived", "read archive"})
+ARCHIVE_FOLDERS = frozenset({"archive", "archived", "readarchive"})
 STATE_FOLDERS = UNREAD_FOLDERS | ARCHIVE_FOLDERS | {"starred"}
-"""What read-later services list as folders, in lower case, though they are states."""
+"""What read-later services list as folders, by `plain_name`, though they are states."""
 
 
 @lru_cache(maxsize=4096)

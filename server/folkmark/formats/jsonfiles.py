@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import count, islice
 from typing import Any
 
@@ -23,6 +24,7 @@ from folkmark.formats.source import (
 _DOCUMENT_KEY = re.compile(r'"(roots|children|bookmarks|collections|results)"\s*:\s*[\[{]')
 # A folder is an object and a list, and the bookmarks in the deepest have members of their own.
 _DEEPEST = 2 * limits.FOLDER_DEPTH + 10
+_LINKWARDEN_LINK = "collections.item.links.item"
 _NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
 
@@ -51,12 +53,13 @@ def _starts_with_bookmark(head: str) -> bool:
 
 def _read_lines(source: Source) -> Iterator[Entry | Skipped]:
     for number, line in enumerate(source.lines(), 1):
+        if line.isspace():
+            continue
         try:
             record = orjson.loads(line)
         except orjson.JSONDecodeError as error:
-            if line.strip():
-                reason = f"It is not valid JSON: {error.msg} at column {error.colno}."
-                yield skipped(f"line {number}", line.strip(), reason)
+            reason = f"It is not valid JSON: {error.msg} at column {error.colno}."
+            yield skipped(f"line {number}", line.strip(), reason)
         else:
             yield read_record(record, f"line {number}")
 
@@ -69,8 +72,9 @@ def _read_list(source: Source, path: str) -> Iterator[Entry | Skipped]:
 def _read_karakeep(source: Source) -> Iterator[Entry | Skipped]:
     lists = {}
     try:
-        for item in _objects(list(_items(source, "lists.item"))):
-            lists[str(item.get("id"))] = str(item.get("name") or ""), str(item.get("parentId"))
+        for item in _items(source, "lists.item"):
+            if isinstance(item, dict):
+                lists[str(item.get("id"))] = _name_and_parent(item)
     except DamagedFileError:
         pass  # The next pass reports it, after the bookmarks that come before the damage.
     for number, record in enumerate(_items(source, "bookmarks.item"), 1):
@@ -88,10 +92,10 @@ def _read_linkwarden(source: Source) -> Iterator[Entry | Skipped]:
     """A first pass learns the collections, so that none has to be held whole."""
     collections: list[dict[str, Any]] = []
     try:
-        for path, event, value in _stream(source, ijson.parse_coro):
+        for path, event, value in _stream(source, ijson.parse_coro, _LINKWARDEN_LINK):
             if path == "collections.item" and event == "start_map":
                 collections.append({"size": 0})
-            elif path == "collections.item.links.item" and event == "start_map" and collections:
+            elif path == _LINKWARDEN_LINK and event == "start_map" and collections:
                 collections[-1]["size"] += 1
             elif path.startswith("collections.item.") and collections:
                 key = path.removeprefix("collections.item.")
@@ -99,11 +103,8 @@ def _read_linkwarden(source: Source) -> Iterator[Entry | Skipped]:
                     collections[-1][key] = value
     except DamagedFileError:
         pass  # The next pass reports it, after the links that come before the damage.
-    parents = {
-        str(each.get("id")): (str(each.get("name") or ""), str(each.get("parentId")))
-        for each in collections
-    }
-    links = _items(source, "collections.item.links.item")
+    parents = {str(each.get("id")): _name_and_parent(each) for each in collections}
+    links = _items(source, _LINKWARDEN_LINK)
     numbered = enumerate((link for link in links if isinstance(link, dict)), 1)
     for collection in collections:
         folders = folder_path(parents, str(collection.get("id")))
@@ -125,10 +126,14 @@ def _read_browser_tree(source: Source) -> Iterator[Entry | Skipped]:
                 name = "" if "root" in node else node.get("name") or node.get("title") or ""
                 yield from walk(node, folders + own_folders([str(name)]))
 
-    for document in _objects(list(_items(source, ""))):
+    for document in _items(source, ""):
         roots = document.get("roots")
         for root in _objects(list(roots.values())) if isinstance(roots, dict) else [document]:
             yield from walk(root, ())
+
+
+def _name_and_parent(folder: dict[str, Any]) -> tuple[str, str]:
+    return str(folder.get("name") or ""), str(folder.get("parentId"))
 
 
 def _objects(value: object) -> list[dict[str, Any]]:
@@ -136,41 +141,46 @@ def _objects(value: object) -> list[dict[str, Any]]:
 
 
 def _items(source: Source, path: str) -> Iterator[Any]:
-    return _stream(source, ijson.items_coro, path)
+    return _stream(source, partial(ijson.items_coro, prefix=path), path)
 
 
-def _stream(source: Source, coroutine: Any, *arguments: str) -> Iterator[Any]:
-    """What one of ijson's coroutines finds in the source.
+def _stream(source: Source, coroutine: Any, record_path: str) -> Iterator[Any]:
+    """What one of ijson's coroutines finds in a source whose records are at the given path.
 
     Each chunk is checked by the basic parser first, because the others keep the path to every
     open container, which takes memory by the square of the depth.
     """
     events, found = ijson.sendable_list(), ijson.sendable_list()
-    checker = ijson.basic_parse_coro(events)
-    parser = coroutine(found, *arguments)
-    depth = token_length = 0
+    checker = ijson.basic_parse_coro(events, use_float=True)
+    parser = coroutine(found, use_float=True)
+    between_records = record_path.count(".") + 1 if record_path else _DEEPEST
+    depth = record_length = 0
     for chunk in source.chunks():
         content = chunk.encode()
-        checked = _send(checker, content)
-        token_length = 0 if events else token_length + len(chunk)
-        if token_length > RECORD_LENGTH:
-            raise RecordTooLongError
+        fault = _send(checker, content)
+        record_length += len(chunk)
         for event, _ in events:
-            if event in _NESTING and (depth := depth + _NESTING[event]) > _DEEPEST:
+            depth += _NESTING.get(event, 0)
+            if depth <= between_records:
+                record_length = 0
+            elif depth > _DEEPEST:
                 raise TooDeepError
+        if record_length > RECORD_LENGTH:
+            raise RecordTooLongError
         events.clear()
-        parsed = _send(parser, content)
+        _send(parser, content)
         yield from found
         found.clear()
-        if not (checked and parsed):
-            raise DamagedFileError("The JSON is damaged. Export the file again.")
+        if fault:
+            raise DamagedFileError(f"The JSON is damaged: {fault}")
     if depth:
         raise DamagedFileError("The JSON is cut off before its end. Export the file again.")
 
 
-def _send(parser: Any, content: bytes) -> bool:
+def _send(parser: Any, content: bytes) -> str:
+    """What is wrong with the content, if anything."""
     try:
         parser.send(content)
-    except (ijson.JSONError, ValueError, ArithmeticError):
-        return False
-    return True
+    except (ijson.JSONError, ValueError) as error:
+        return str(error).partition("\n")[0].removeprefix("parse error: ") or "it is not valid."
+    return ""

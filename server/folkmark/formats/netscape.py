@@ -24,9 +24,9 @@ NETSCAPE_START = re.compile(r"<!doctype netscape|<dt>\s*<(a|h3)[\s>]", re.IGNORE
 _NETSCAPE_CUT = re.compile(r"<(?=[dD][tT]>\s*<(?:[aA]\s|[hH]3)|/?[dD][lL][\s>])")
 _LIST_CUT = re.compile(r"<(?=[lL][iI]>\s*<[aA]\s|[hH]1[\s>])")
 # A quote opens a value only after "=", so that a stray one spoils no more than its attribute.
-_ELEMENT = re.compile(r"""<(a|h[13])\b((?:[^>=]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|=)*+)>""", re.I)
+_ELEMENT = re.compile(r"""<(a|h[13])\b((?:[^>=]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|=){0,200}+)>""", re.I)
 _ELEMENT_END = re.compile(r"</(?:a|h[13])\s*>|(?=<dd>)|\Z", re.IGNORECASE)
-_ATTRIBUTE = re.compile(r"""([\w-]++)\s*+(?:=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+)))?""")
+_ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+))""")
 _NOTE_START = re.compile(r"<dd>", re.IGNORECASE)
 _NOTE_END = re.compile(r"</dd>|</dt>|<hr>\s*\Z", re.IGNORECASE)
 _ENTITY = re.compile(r"&(#\d{1,8};|#[xX][0-9a-fA-F]{1,8};|\w{1,32};)")
@@ -149,7 +149,9 @@ def _bookmark(
         entry.tags = tuple(tag for tag in tags if tag not in (ARCHIVED_TAG, false_tag))
     if start := _NOTE_START.search(after):
         note = _NOTE_END.split(after[start.end() :], maxsplit=1)[0].strip()
-        description, _, notes = note.replace("\r\n", "\n").partition(NOTES_START)
+        description, _, notes = (
+            note.replace("\r\n", "\n").replace("\r", "\n").partition(NOTES_START)
+        )
         entry.description = _unescape(description)
         entry.notes = _unescape(notes.removesuffix(NOTES_END))
     elif "description" in attributes:  # Scuttle

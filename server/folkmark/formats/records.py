@@ -1,6 +1,7 @@
 """Makes an entry of one flat record, whichever service named its fields."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -35,6 +36,10 @@ _FIELD_NAMES = {
     "content": "content",
 }
 _FIELDS = {name: field for field, names in _FIELD_NAMES.items() for name in names.split()}
+_TEXT_FIELDS = frozenset({"url", "title", "description", "notes", "user", "text"})
+_SERVICE_FIELDS = frozenset(
+    {"private", "read", "status", "folder", "folders", "highlights", "content"}
+)
 _FLAGS = {
     **dict.fromkeys(["1", "1.0", "true", "t", "yes", "y", "wahr", "vrai", "verdadero"], True),
     **dict.fromkeys(["0", "0.0", "false", "f", "no", "n", "falsch", "faux", "falso"], False),
@@ -45,8 +50,8 @@ _LABEL_LENGTH = 200
 
 @lru_cache(maxsize=1024)
 def plain_name(name: str) -> str:
-    """A field's name without the differences that typing makes."""
-    return re.sub(r"[\W_]", "", name.lower())
+    """A field's or a state's name without the differences that typing makes."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).lower())
 
 
 @lru_cache(maxsize=1024)
@@ -100,29 +105,36 @@ def read_flag(value: object, field: str) -> bool | None:
 def _entry(
     fields: Mapping[str, Any], folders: tuple[str, ...], tag_separator: str, day_first: bool | None
 ) -> Entry:
-    get = fields.get
-    entry = Entry(
-        url=_text(get("url"), "url").strip(),
-        title=_text(get("title"), "title"),
-        description=_text(get("description"), "description"),
-        notes=_text(get("notes"), "notes"),
-        tags=_names(get("tags"), "tags", tag_separator),
-        folders=folders or _names(get("folders"), "folders", "/"),
-        added=read_time(get("added"), day_first),
-        modified=read_time(get("modified"), day_first),
-        shared=read_flag(get("shared"), "shared"),
-        unread=bool(read_flag(get("unread"), "unread")),
-        archived=bool(read_flag(get("archived"), "archived")),
-        user=_text(get("user"), "user").strip() or None,
-        text=_text(get("text"), "text"),
-    )
+    entry = Entry("", folders=folders)
+    for field, value in fields.items():
+        if field in _TEXT_FIELDS:
+            setattr(entry, field, value if type(value) is str else _text(value, field))
+        elif field in ("added", "modified"):
+            setattr(entry, field, read_time(value, day_first))
+        elif field == "tags":
+            entry.tags = _names(value, field, tag_separator)
+        elif field == "shared":
+            entry.shared = read_flag(value, field)
+        elif field in ("unread", "archived"):
+            setattr(entry, field, bool(read_flag(value, field)))
+    entry.url = entry.url.strip()
     if not entry.url:
         raise ValueError("It has no address.")
+    if not _SERVICE_FIELDS.isdisjoint(fields):
+        _apply_service_fields(entry, fields)
+    return entry
+
+
+def _apply_service_fields(entry: Entry, fields: Mapping[str, Any]) -> None:
+    """The fields that an entry holds under another name, or the other way round."""
+    get = fields.get
     if (private := read_flag(get("private"), "private")) is not None:
         entry.shared = not private and entry.shared is not False
     if (read := read_flag(get("read"), "archived")) is not None:
         entry.archived = read
         entry.unread = entry.unread if "unread" in fields else not read
+    if "folders" in fields:
+        entry.folders = _names(fields["folders"], "folders", "/")
     if "status" in fields:
         set_state(entry, str(fields["status"]))
     if "folder" in fields:
@@ -136,12 +148,11 @@ def _entry(
 
         entry.text = html_to_text(fields["content"])
         entry.title = "" if entry.title == _WALLABAG_UNTITLED else entry.title
-    return entry
 
 
 def set_state(entry: Entry, folder: str) -> bool:
     """Apply the state that a read-later service's folder stands for; false for a real folder."""
-    name = folder.strip().lower()
+    name = plain_name(folder)
     entry.unread |= name in UNREAD_FOLDERS
     entry.archived |= name in ARCHIVE_FOLDERS
     return name in STATE_FOLDERS
@@ -157,8 +168,6 @@ def _text(value: object, field: str) -> str:
 
 def _names(value: object, field: str, separator: str) -> tuple[str, ...]:
     """Names from a list of strings or of objects, from such a list in a cell, or from text."""
-    if value is None:
-        return ()
     if isinstance(value, str) and value.lstrip().startswith(('["', "[]")):
         try:
             value = orjson.loads(value)
@@ -166,11 +175,12 @@ def _names(value: object, field: str, separator: str) -> tuple[str, ...]:
             return split_tags(value, separator)
     if not isinstance(value, list):
         return split_tags(_text(value, field), separator)
-    names = (
-        _text(item.get("name") or item.get("label") if isinstance(item, dict) else item, field)
-        for item in value
-    )
+    names = [item if type(item) is str else _name(item, field) for item in value]
     return tuple(filter(None, map(str.strip, names)))
+
+
+def _name(item: object, field: str) -> str:
+    return _text(item.get("name") or item.get("label") if isinstance(item, dict) else item, field)
 
 
 def _highlights(value: object) -> list[str]:

@@ -33,7 +33,7 @@ def find_header(head: str) -> Header | None:
     """The first line that names a column of addresses."""
     for number, line in enumerate(islice(io.StringIO(head, newline=""), _LINES_ABOVE_HEADER), 1):
         for delimiter in _DELIMITERS:
-            row = next(_reader([line[:_LONGEST_HEADER]], delimiter, strict=False), [])
+            row: list[str] = next(_reader([line[:_LONGEST_HEADER]], delimiter, strict=False), [])
             names = [plain_name(cell) for cell in row]
             fields = [field_of(name) for name in names]
             if "url" in fields and (len(set(fields) - {None}) > 1 or delimiter == _DELIMITERS[-1]):

@@ -41,7 +41,12 @@ def read_time(value: object, day_first: bool | None = None) -> datetime | None:
     if value is None:
         return None
     written = str(value).strip()
-    if not written or written.lower() in ("null", "none", "n/a"):
+    if len(written) == 20 and written[-1] == "Z":  # The usual case, so it is spared the rest.
+        try:
+            return datetime.fromisoformat(written)
+        except ValueError:
+            pass
+    if written.lower() in ("", "null", "none", "n/a"):
         return None
     if len(written) <= _LONGEST_DATE:
         # Eight digits are a compact ISO date; as seconds they would predate the web.
