@@ -1,6 +1,6 @@
 """One request together with all that it may draw on."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,7 @@ class Asking:
         self.community = community
         self.clusters = clusters
         self.ranker = ranker
+        self.page_tags = cache(community.page_tags)
 
     @cached_property
     def competency(self) -> Competency:
@@ -50,12 +51,11 @@ class Asking:
         new: NDArray[np.bool_] = self._barred[np.searchsorted(self._barred, prints)] != prints
         return new
 
-    def best_pages(self, index: ArticleIndex, scores: Reals) -> Ints:
-        """The slots of as many new pages as were asked for, from a score for every slot."""
-        limit = self.request.limit
+    def best_pages(self, index: ArticleIndex, scores: Reals, limit: int) -> Ints:
+        """The slots of the best new pages, from a score for every slot."""
         pages = best(scores, index.page_print, limit + len(self._barred))
         return pages[self.is_new(index.page_print[pages])][:limit]
 
     def own_tags_on(self, page: int) -> list[str]:
         """The asker's tags that others gave a page, the most used on it first."""
-        return [tag for tag in self.community.page_tags(page) if tag in self.personal.tags.slots]
+        return [tag for tag in self.page_tags(page) if tag in self.personal.tags.slots]

@@ -17,7 +17,7 @@ def competency(asking: Asking) -> list[Pick]:
     found = [
         (crowd.index.pages.names[page], scores.item(page))
         for crowd, (scores, _) in zip(model.crowds, model.scores(), strict=True)
-        for page in asking.best_pages(crowd.index, scores).tolist()
+        for page in asking.best_pages(crowd.index, scores, asking.request.limit).tolist()
     ]
     found.sort(key=lambda pair: (-np.float32(pair[1]), fingerprint(pair[0])))
     del found[asking.request.limit :]
@@ -92,7 +92,7 @@ def _through_tags(asking: Asking, tags: Ints, weights: Reals) -> Reals:
 def _picks(asking: Asking, scores: Reals, reason: Callable[[Asking, int], str]) -> list[Pick]:
     return [
         Pick(asking.community.pages.names[page], scores.item(page), reason(asking, page))
-        for page in asking.best_pages(asking.community, scores).tolist()
+        for page in asking.best_pages(asking.community, scores, asking.request.limit).tolist()
     ]
 
 

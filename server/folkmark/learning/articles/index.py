@@ -14,9 +14,11 @@ from scipy.sparse import csr_array
 from folkmark.learning.articles.postings import Ints, Postings, join, with_room
 from folkmark.learning.records import Save
 
+_DESCRIBING_SAVES = 50
+
 
 def fingerprint(text: str) -> int:
-    """A number that stands for a page key or host in arrays, the same in every process."""
+    """A number that stands for a page key, tag or host in arrays, the same in every process."""
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 1
 
 
@@ -38,6 +40,8 @@ class ArticleIndex:
         """Rises with each change."""
         self.derived: list[Any] = []
         """Tables that other modules compute from this index, kept for as long as it lives."""
+        self.titles: dict[int, str] = {}
+        """By save id, for saves without tags."""
 
         records = []
         prints, sites = array("q"), array("q")
@@ -47,6 +51,7 @@ class ArticleIndex:
                 prints.append(fingerprint(save.page.key))
                 sites.append(_site(save.page.url))
             reader = self.readers.claim(save.reader)
+            self._keep_title(save)
             records.append((save.added, save.id, reader, page, self._pack(save.tags)))
         records.sort()
         added, ids, readers, pages, tags = zip(*records, strict=True) if records else [()] * 5
@@ -83,6 +88,7 @@ class ArticleIndex:
         counts = csr_array((np.ones(len(slots)), (self.page[rows], slots)), shape)
         self.page_square = np.asarray(counts.multiply(counts).sum(axis=1), np.float64)
         """The squared length of each page's vector of tag counts."""
+        self.tag_print = np.array([*map(fingerprint, self.tags.names)], np.int64)
         self.reader_id = np.array(self.readers.names, np.int64)
         self.reader_version = np.zeros(len(self.readers), np.int64)
         """The version at which each reader's saves last changed."""
@@ -95,14 +101,18 @@ class ArticleIndex:
         self.remove(save.id)
         row = self._rows[save.id] = self._free.pop() if self._free else len(self)
         reader, page = self.readers.claim(save.reader), self.pages.claim(save.page.key)
+        packed = self._pack(save.tags)
         self._make_room(row + 1)
+        self._keep_title(save)
         moment = self.moment_of(save.added, save.id)
         if moment < len(self):
             self.moment += self.moment >= moment
         self.timeline.insert(moment, row)
         self.id[row], self.added[row], self.moment[row] = save.id, save.added, moment
         self.reader[row], self.page[row] = reader, page
-        self._tag_slots[row] = packed = self._pack(save.tags)
+        self._tag_slots[row] = packed
+        for tag in save.tags:
+            self.tag_print[self.tags.slots[tag]] = fingerprint(tag)
         self.tag_count[row] = len(packed) // 4
         self.reader_id[reader] = save.reader
         self.page_print[page] = fingerprint(save.page.key)
@@ -123,6 +133,7 @@ class ArticleIndex:
         if moment < len(self):
             self.moment -= self.moment > moment
         self._free.append(row)
+        self.titles.pop(save_id, None)
         self._changed(row)
 
     def moment_of(self, added: float, save_id: int) -> int:
@@ -135,19 +146,35 @@ class ArticleIndex:
         """How many of a list's saves came before a moment."""
         return bisect_left(rows, moment, key=self.moment.item)
 
+    def around(
+        self, postings: Postings[Any], slots: Ints, moment: int, width: int
+    ) -> tuple[Ints, Ints]:
+        """Like `Postings.gather`, but of each list only the `width` saves nearest to a moment."""
+        saves, sizes = postings.saves, postings.sizes[slots]
+        lists = [saves[slot] for slot in slots.tolist()]
+        for place in np.flatnonzero(sizes > width).tolist():
+            rows = lists[place]
+            start = min(max(self.place(rows, moment) - width // 2, 0), len(rows) - width)
+            lists[place] = rows[start : start + width]
+        return join(lists), np.repeat(np.arange(len(slots)), np.minimum(sizes, width))
+
     def tags_of(self, rows: Ints) -> tuple[Ints, Ints]:
         """The tag slots of these saves, and for each the place of its save in `rows`."""
         slots = join(self._tag_slots[rows].tolist())
         return slots, np.repeat(np.arange(len(rows)), self.tag_count[rows])
 
-    def tag_counts(self, rows: Ints) -> Counter[int]:
+    def tag_counts(self, rows: Iterable[int]) -> Counter[int]:
         """How many of these saves have each tag slot."""
-        return Counter(array("i", b"".join(self._tag_slots[rows].tolist())))
+        return Counter(array("i", b"".join(map(self._tag_slots.item, rows))))
 
     def page_tags(self, page: int) -> list[str]:
         """A page's tag keys, the most used first, and otherwise in the order of their first use."""
-        counts = self.tag_counts(join([self.pages.saves[page]]))
+        counts = self.tag_counts(self.pages.saves[page][:_DESCRIBING_SAVES])
         return [self.tags.names[tag] for tag, _ in counts.most_common()]
+
+    def _keep_title(self, save: Save) -> None:
+        if save.page.title and not save.tags:
+            self.titles[save.id] = save.page.title
 
     def _pack(self, tags: Iterable[str]) -> bytes:
         return array("i", map(self.tags.claim, dict.fromkeys(tags))).tobytes()
@@ -164,13 +191,14 @@ class ArticleIndex:
         first = self.place(self.readers.saves[reader], int(self.moment[row]))
         later = join([self.readers.saves[reader][first:]])
         self.turn[later] = first + np.arange(len(later))
-        counts = self.tag_counts(join([self.pages.saves[page]]))
+        counts = self.tag_counts(self.pages.saves[page])
         self.page_square[page] = sum(count * count for count in counts.values())
 
     def _make_room(self, rows: int) -> None:
         for length, columns in (
             (rows, ("id", "added", "reader", "page", "moment", "turn", "tag_count", "_tag_slots")),
             (len(self.pages), ("page_print", "page_site", "page_square")),
+            (len(self.tags), ("tag_print",)),
             (len(self.readers), ("reader_id", "reader_version")),
         ):
             for column in columns:

@@ -67,9 +67,13 @@ class Memberships:
         self.matrix = csr_array((ones, members, starts), (count, len(self.columns)))
 
     def _read(self, index: ArticleIndex, reader: int) -> None:
-        used = np.zeros(len(index.tags), bool)
-        used[index.tags_of(join([index.readers.saves[reader]]))[0]] = True
-        tags = np.flatnonzero(used)
+        rows = index.readers.saves[reader]
+        if len(rows) == len(index):
+            tags = np.flatnonzero(index.tags.sizes)
+        else:
+            used = np.zeros(len(index.tags), bool)
+            used[index.tags_of(join([rows]))[0]] = True
+            tags = np.flatnonzero(used)
         names, known = index.tags.names, self._tag_names
         for tag in tags.tolist():
             if (name := names[tag]) is not known[tag]:

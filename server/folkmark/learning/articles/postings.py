@@ -36,6 +36,12 @@ def ratio(above: Reals | Ints, below: Reals | Ints | float) -> Reals:
     return quotient
 
 
+def relative(values: Reals) -> Reals:
+    """Each value as a share of the highest."""
+    highest: float = values.max(initial=0)
+    return values / highest if highest > 0 else np.zeros(len(values))
+
+
 def best(scores: Reals, ties: Ints, count: int) -> Ints:
     """Where the highest scores above zero are, best first, equal ones by rising `ties`."""
     # The order of a sum shows in its last bits, which must not decide between equal scores.
@@ -43,7 +49,11 @@ def best(scores: Reals, ties: Ints, count: int) -> Ints:
     places = np.flatnonzero(rounded > 0)
     if len(places) > count > 0:
         kept = rounded[places]
-        places = places[kept >= np.partition(kept, -count)[-count]]
+        lowest = np.partition(kept, -count)[-count]
+        level = places[kept == lowest]
+        if len(level) > count:
+            level = level[np.argpartition(ties[level], count)[:count]]
+        places = np.concatenate([places[kept > lowest], level])
     return places[np.lexsort((ties[places], -rounded[places]))[:count]]
 
 

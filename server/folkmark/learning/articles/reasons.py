@@ -22,3 +22,12 @@ def shares_topics(topics: int, savers: int, *, feed: bool) -> str:
         return f"{source} covers many topics"
     others = f", and saved by {counted(savers - 1, 'other')}" if savers > 1 else ""
     return f"{source} shares {counted(topics, 'topic')} with you{others}"
+
+
+def blended(savers: int, overlap: int, exact: bool, tags: Sequence[str]) -> str:
+    """`overlap` is the most pages that a saver has in common with the asker, or a lower bound."""
+    if not overlap:
+        return tagged_like_yours(tags) if tags else saved_by(savers)
+    who = "a reader who" if savers == 1 else f"{savers:,} readers, one of whom"
+    sentence = f"Saved by {who} has {'' if exact else 'at least '}{overlap:,} of your pages"
+    return f"{sentence}. {tagged_like_yours(tags)}" if tags else sentence

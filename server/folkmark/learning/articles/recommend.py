@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from folkmark.learning.articles import baselines
 from folkmark.learning.articles.asking import Asking
+from folkmark.learning.articles.blend import blend
 from folkmark.learning.articles.competency import Competency
 from folkmark.learning.articles.index import ArticleIndex
 from folkmark.learning.articles.request import (
@@ -20,7 +21,7 @@ from folkmark.learning.ranker import Ranker
 TAGS_SHOWN = 5
 
 METHODS: Mapping[ArticleMethod, Callable[[Asking], list[Pick]]] = {
-    "blend": baselines.peng_tag,
+    "blend": blend,
     "competency": baselines.competency,
     "vector-space": baselines.vector_space,
     "peng-tag": baselines.peng_tag,
@@ -52,8 +53,8 @@ def recommend(
         assert index is not None
         page = index.pages.slots[pick.key]
         first = index.id.item(index.pages.saves[page][0])
-        tags = tuple(index.page_tags(page)[:TAGS_SHOWN])
         from_feed = index is not community
+        tags = tuple((index.page_tags if from_feed else asking.page_tags)(page)[:TAGS_SHOWN])
         found.append(
             Recommendation(pick.key, first, tags, pick.score, pick.reason, evidence, from_feed)
         )

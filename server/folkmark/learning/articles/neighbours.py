@@ -1,0 +1,105 @@
+"""Finds the saves near the asker's pages and tags, and how like the asker their readers are."""
+
+from typing import Any
+
+import numpy as np
+
+from folkmark.learning.articles.asking import Asking
+from folkmark.learning.articles.postings import Ints, Postings, Reals, best, relative, sums
+from folkmark.learning.articles.profile import LATEST_SAVES, Profile, unit
+
+# These bound the work of a request, whatever the size of the community.
+_CO_SAVES = 3000
+_SAVERS_OF_A_PAGE = 150
+_TAGS = 24
+_SAVES_OF_A_TAG = 160
+_NEAREST = 30
+_FLOOD_REACH = 25_000
+
+FULL_VOICE = 2000
+"""A reader with more saves than this may not fill a window on the community's saves."""
+
+
+class Neighbours:
+    """Likenesses are arrays by reader slot, and 0 for the asker."""
+
+    def __init__(self, asking: Asking, profile: Profile) -> None:
+        index = self._index = asking.community
+        self._profile = profile
+        self.sizes = index.readers.sizes[: len(index.readers)].astype(np.float64)
+        self.others = asking.competency.crowds[0].others
+        self._follow_pages()
+        self._follow_tags()
+        self.pages_alike, self.tags_alike = relative(self.by_pages), relative(self.by_tags)
+        nearness = (
+            self.pages_alike
+            + relative(self.by_recent_pages)
+            + 0.3 * relative(self.by_rare_pages)
+            + 0.7 * self.tags_alike
+            + 0.5 * relative(self.by_recent_tags)
+            + 0.2 * asking.competency.crowds[0].similarity
+        )
+        self.nearest = best(nearness, index.reader_id, _NEAREST)
+
+    def _follow_pages(self) -> None:
+        index, profile, count = self._index, self._profile, len(self.sizes)
+        ages = np.flatnonzero(profile.pages >= 0)
+        savers = index.pages.sizes[profile.pages[ages]]
+        width = _SAVERS_OF_A_PAGE
+        while np.minimum(savers, width).sum() > _CO_SAVES:
+            width = width * 2 // 3
+        rows, places = index.around(index.pages, profile.pages[ages], profile.now, width)
+        theirs = index.reader[rows] != profile.slot
+        rows, places = rows[theirs], places[theirs]
+        readers = index.reader[rows].astype(np.intp)
+
+        self.complete = len(profile.pages) < LATEST_SAVES and savers.max(initial=0) <= width
+        """Whether `overlap` counts every page in common."""
+        self.co_saves, self.co_readers, self.co_ages = rows, readers, ages[places]
+        """Others' saves of the asker's pages, their readers, and the ages of the asker's saves."""
+        self.co_weights: Reals = 1 / np.sqrt(savers[places])
+        self.overlap = sums(readers, None, count)
+        damping = 1 / np.sqrt(self.sizes + 1)
+        self.by_pages = sums(readers, self.co_weights, count) * damping
+        self.by_recent_pages = sums(readers, self.co_weights * 0.8**self.co_ages, count) * damping
+        self.by_rare_pages = sums(readers, self.co_weights**2, count) * damping**2
+        lead = profile.now - index.moment[rows]
+        shortly_before = (lead > 0) * 0.9**self.co_ages / (1 + np.abs(lead) / 300)
+        self.by_leading = sums(readers, self.co_weights * shortly_before, count)
+
+        latest = self.co_ages < 8
+        tags, places = index.tags_of(rows[latest])
+        self.crowd_tags, which = np.unique(tags, return_inverse=True)
+        """The tags that others gave the asker's latest pages. Two vectors over them follow."""
+        rarity = np.log((len(index) + 1) / index.tags.sizes[self.crowd_tags])
+        share, ages = self.co_weights[latest][places] ** 2, self.co_ages[latest][places]
+        self.crowd_recent, self.crowd_last = (
+            unit(np.sqrt(sums(which, share * decay**ages, len(rarity))) * rarity)
+            for decay in (0.6, 0.1)
+        )
+
+    def _follow_tags(self) -> None:
+        index, profile, count = self._index, self._profile, len(self.sizes)
+        # A tag that only the asker uses leads nowhere. Private saves blur this count, so such
+        # tags go last instead of being left out.
+        used_by_others = profile.tag_sizes > profile.uses * (profile.slot >= 0)
+        interest = (profile.lasting + profile.recent + profile.last) * (used_by_others + 0.01)
+        chosen = self.best_tags(profile.tags, interest, _TAGS)
+        self.tag_saves, places = self.windows(index.tags, profile.tags[chosen], _SAVES_OF_A_TAG)
+        self.tag_places = chosen[places]
+        """Others' saves with the asker's main tags, and each tag's place in `profile.tags`."""
+        pairs, uses = np.unique(places * count + index.reader[self.tag_saves], return_counts=True)
+        tags, readers = chosen[pairs // max(count, 1)], pairs % max(count, 1)
+        strength = np.sqrt(uses / (self.sizes[readers] + 5)) * profile.rarity[tags]
+        self.by_tags = sums(readers, profile.lasting[tags] * strength, count)
+        self.by_recent_tags = sums(readers, profile.recent[tags] * strength, count)
+
+    def best_tags(self, slots: Ints, weights: Reals, count: int) -> Ints:
+        return best(weights, self._index.tag_print[slots], count)
+
+    def windows(self, postings: Postings[Any], slots: Ints, width: int) -> tuple[Ints, Ints]:
+        """Other readers' saves in each of these lists, from around the asker's latest save."""
+        index = self._index
+        rows, places = index.around(postings, slots, self._profile.now, width)
+        theirs = index.reader[rows] != self._profile.slot
+        return rows[theirs], places[theirs]

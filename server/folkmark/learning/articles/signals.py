@@ -1,0 +1,164 @@
+"""Describes each candidate page by numbers that name no page, tag or reader."""
+
+import numpy as np
+
+from folkmark.learning.articles.asking import Asking
+from folkmark.learning.articles.candidates import find_candidates
+from folkmark.learning.articles.neighbours import Neighbours
+from folkmark.learning.articles.postings import Ints, Reals, ratio, sums
+from folkmark.learning.articles.profile import Profile
+from folkmark.learning.methods import DEFAULT_D
+
+SIGNALS = (
+    # The paper's method and its baselines.
+    "competency", "vector_space", "peng_tag", "savers",
+    # Walks to the page.
+    "lasting_tags", "recent_tags", "crowd_tags", "nearest", "nearest_alone", "ridge",
+    "trail", "trail_next", "trail_along", "trail_last", "trail_wide", "trend", "trend_alike",
+    # Its savers.
+    "mean_alike", "least_alike", "most_alike_of_late", "most_alike_by_tags", "alike_by_tags",
+    "alike_by_rare_pages", "alike_at_second_hand", "leading", "small_libraries",
+    # Its tags and times.
+    "last_tags", "last_tags_alike", "last_crowd_tags", "recent_topics", "tags_a_save",
+    "first_saved", "last_saved", "saved_meanwhile",
+    # The asker.
+    "library_size", "pages_in_common", "mainstream", "repetition", "saves_since", "on_a_path",
+)  # fmt: skip
+
+
+class Description:
+    """The candidates of one request and their signals."""
+
+    savers_read = 30
+    """A page with more savers is judged by this many, and its sums are scaled up."""
+
+    def __init__(self, asking: Asking) -> None:
+        self._asking, index = asking, asking.community
+        self.profile = Profile(asking)
+        self.near = Neighbours(asking, self.profile)
+        self.pages, signals = find_candidates(asking, self.profile, self.near)
+        self._savers = signals["savers"]
+        self._rows, self._places = index.around(
+            index.pages, self.pages, self.profile.now, self.savers_read
+        )
+        self._readers = index.reader[self._rows].astype(np.intp)
+        self._read = np.minimum(self._savers, self.savers_read)
+        self._starts = (np.cumsum(self._read) - self._read).astype(np.intp)
+        self._tags, self._tagged = index.tags_of(self._rows)
+        self._memberships = asking.competency.crowds[0].memberships
+        signals |= self._of_savers() | self._of_tags() | self._of_time() | self._of_asker()
+        self.signals = signals
+
+    def matrix(self) -> Reals:
+        """Shape (pages, SIGNALS)."""
+        return np.array([self.signals[name] for name in SIGNALS], np.float32).T
+
+    def sole_savers(self) -> Ints:
+        """The reader slot of each page's only saver, or -1 where it has several."""
+        return np.where(self._savers == 1, self._readers[self._starts], -1)
+
+    def topics(self) -> Ints:
+        """The column of the cluster that holds most of each page's tags, or -1."""
+        columns = self._memberships.tag_column[self._tags]
+        ids = np.fromiter(self._memberships.columns, np.int64)
+        pairs = (self._places[self._tagged] * len(ids) + columns)[columns >= 0]
+        pairs, uses = np.unique(pairs, return_counts=True)
+        pages, columns = np.divmod(pairs, max(len(ids), 1))
+        order = np.lexsort((ids[columns], -uses, pages))
+        first = order[np.flatnonzero(np.diff(pages, prepend=-1))]
+        topics = np.full(len(self.pages), -1)
+        topics[pages[first]] = columns[first]
+        return topics
+
+    def highest(self, by_reader: Reals) -> Reals:
+        """For each page, the highest value that one of its savers has."""
+        return self._highest(by_reader[self._readers])
+
+    def _highest(self, by_save: Reals) -> Reals:
+        return np.maximum.reduceat(by_save, self._starts)
+
+    def _mean(self, by_save: Reals) -> Reals:
+        mean: Reals = np.add.reduceat(by_save, self._starts) / self._read
+        return mean
+
+    def _sum(self, by_save: Reals) -> Reals:
+        return self._mean(by_save) * self._savers
+
+    def _of_savers(self) -> dict[str, Reals]:
+        near, readers = self.near, self._readers
+        alike = near.by_pages[readers]
+        mean_alike, damping = self._mean(alike), 1 / np.sqrt(near.sizes + 1)
+        second_hand = sums(readers, mean_alike[self._places], len(near.sizes)) * damping
+        return {
+            "competency": self._mean(
+                self._asking.competency.crowds[0].votes(self._rows, DEFAULT_D)
+            ),
+            "mean_alike": mean_alike,
+            "least_alike": -self._highest(-alike),
+            "most_alike_of_late": self.highest(near.by_recent_pages),
+            "most_alike_by_tags": self.highest(near.by_tags),
+            "alike_by_tags": self._sum(near.by_tags[readers]),
+            "alike_by_rare_pages": self._sum(near.by_rare_pages[readers]),
+            "alike_at_second_hand": self._sum(second_hand[readers]),
+            "leading": self._sum(near.by_leading[readers]),
+            "small_libraries": self._mean(damping[readers]),
+        }
+
+    def _of_tags(self) -> dict[str, Reals]:
+        index, profile, near = self._asking.community, self.profile, self.near
+        tags, saves = self._tags, self._tagged
+        counts = np.maximum(index.tag_count[self._rows], 1).astype(np.float64)
+        length = np.sqrt(np.maximum(index.page_square[self.pages], 1))
+
+        def among(slots: Ints) -> tuple[Ints, Ints]:
+            """The saves that have one of these tags, and the tag's place in `slots`."""
+            place_of = np.zeros(len(index.tags), np.int32)
+            place_of[slots] = np.arange(1, len(slots) + 1)
+            places = place_of[tags]
+            found = np.flatnonzero(places)
+            return saves[found], places[found] - 1
+
+        def by_save(matches: tuple[Ints, Ints], weights: Reals) -> Reals:
+            return sums(matches[0], weights[matches[1]], len(counts))
+
+        own = among(profile.tags)
+        last = by_save(own, profile.last) / np.sqrt(counts)
+        column = self._memberships.tag_column
+        topics = sums(column[profile.tags] + 1, profile.recent_uses, column.max(initial=0) + 2)
+        topics[0] = 0
+        on_topic = sums(saves, ratio(topics, topics.sum())[column[tags] + 1], len(counts))
+        return {
+            "vector_space": ratio(self._sum(by_save(own, profile.uses)), length * profile.length),
+            "peng_tag": self._sum(
+                by_save(own, ratio(profile.uses, profile.total_uses * profile.tag_sizes))
+            ),
+            "last_tags": self._highest(last),
+            "last_tags_alike": self._sum(
+                last * (near.pages_alike + near.tags_alike)[self._readers]
+            ),
+            "last_crowd_tags": self._sum(by_save(among(near.crowd_tags), near.crowd_last)) / length,
+            "recent_topics": self._mean(on_topic / counts),
+            "tags_a_save": self._mean(counts),
+        }
+
+    def _of_time(self) -> dict[str, Reals]:
+        index = self._asking.community
+        delay = (index.moment[self._rows] - self.profile.now) / len(index)
+        return {
+            "first_saved": -self._highest(-delay),
+            "last_saved": self._highest(delay),
+            "saved_meanwhile": self._sum(1 / (1 + (delay / 0.15) ** 2)),
+        }
+
+    def _of_asker(self) -> dict[str, Reals]:
+        """The same for all pages: they tell the ranker which other signals to trust."""
+        index, profile, near = self._asking.community, self.profile, self.near
+        met, first = np.unique(near.co_ages, return_index=True)
+        values = {
+            "library_size": np.log1p(len(self._asking.personal)),
+            "pages_in_common": len(met) / max(len(profile.pages), 1),
+            "mainstream": -np.log(near.co_weights[first]).sum() / max(len(met), 1),
+            "repetition": profile.repetition,
+            "saves_since": 1 - profile.now / max(len(index), 1),
+        }
+        return {name: np.full(len(self.pages), value) for name, value in values.items()}

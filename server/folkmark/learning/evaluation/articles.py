@@ -1,0 +1,177 @@
+"""Measures how many of each reader's held-out saves the recommenders find."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+
+from folkmark.errors import FolkmarkError
+from folkmark.learning.articles.cases import Case, in_order, last_fifth, libraries, make_cases
+from folkmark.learning.articles.index import ArticleIndex
+from folkmark.learning.articles.recommend import METHODS, recommend
+from folkmark.learning.articles.request import Request, TagClusters
+from folkmark.learning.articles.training import REQUESTS, retrain, train
+from folkmark.learning.clusters.compute import compute
+from folkmark.learning.clusters.usage import TagUsage
+from folkmark.learning.evaluation.datasets import Dataset
+from folkmark.learning.evaluation.report import Progress, Table, bootstrap, no_progress
+from folkmark.learning.methods import ArticleMethod, ClusterMethod
+from folkmark.learning.ranker import Ranker
+from folkmark.learning.records import Save
+
+LIST_LENGTH = 20
+SOURCES_FILE = "articles-sources.txt"
+"""The digest and name of each file that the shipped ranker was trained on."""
+
+
+class Split(NamedTuple):
+    training: list[Save]
+    held_out: dict[int, set[str]]
+    """Page keys by reader."""
+
+
+def split_by_reader(saves: Sequence[Save]) -> Split:
+    """Hold out the last fifth of each reader who has two saves or more."""
+    split = Split([], {})
+    for reader, library in libraries(saves).items():
+        cut = len(library) - last_fifth(len(library))
+        split.training.extend(library[:cut])
+        if library[cut:]:
+            split.held_out[reader] = {save.page.key for save in library[cut:]}
+    return split
+
+
+def split_in_time(saves: Sequence[Save]) -> Split:
+    """Hold out the last fifth of all saves, for the readers who had a save before."""
+    timeline = sorted(saves, key=in_order)
+    cut = len(timeline) - last_fifth(len(timeline))
+    known = {save.reader for save in timeline[:cut]}
+    held_out = {
+        reader: {save.page.key for save in library}
+        for reader, library in libraries(timeline[cut:]).items()
+        if reader in known
+    }
+    return Split(timeline[:cut], held_out)
+
+
+def judge(listed: Sequence[str], wanted: set[str]) -> tuple[float, float, float]:
+    """One list's recall and nDCG, and whether it is full."""
+    hits = np.array([key in wanted for key in listed], float)
+    gains = 1 / np.log2(np.arange(LIST_LENGTH) + 2)
+    ndcg = hits @ gains[: len(hits)] / gains[: len(wanted)].sum()
+    return hits.sum() / len(wanted), ndcg, float(len(listed) == LIST_LENGTH)
+
+
+def clusters_of(saves: Sequence[Save], method: ClusterMethod = "blend") -> TagClusters:
+    return TagClusters(compute(method, TagUsage(saves)).cluster_of)
+
+
+def digest(dataset: Dataset) -> str:
+    """Recognises a file by its pages, whatever its name or order."""
+    keys = sorted({save.page.key for save in dataset.saves})
+    return hashlib.sha256("".join(keys).encode()).hexdigest()[:16]
+
+
+def teaching_cases(saves: Sequence[Save]) -> list[Case]:
+    """What one community adds to the training of the shipped ranker."""
+    return make_cases(saves, clusters_of(saves), REQUESTS)
+
+
+class Contender(NamedTuple):
+    name: str
+    method: ArticleMethod
+    clusters: TagClusters
+    ranker: Ranker | None = None
+
+
+def evaluate_articles(
+    datasets: Sequence[Dataset],
+    methods: Sequence[str] = (),
+    progress: Progress = no_progress,
+    time_cut: bool = False,
+) -> list[Table]:
+    """Recall, nDCG and the share of full lists, through the code that answers requests."""
+    protocol = "after one cut in time" if time_cut else "each reader's last fifth"
+    measures = (f"Recall@{LIST_LENGTH}", f"nDCG@{LIST_LENGTH}", "Share of full lists")
+    tables = [Table(f"Articles: {measure}, {protocol}") for measure in measures]
+    rankers = _Rankers(datasets, progress)
+    notes = []
+    for dataset in datasets:
+        split = (split_in_time if time_cut else split_by_reader)(dataset.saves)
+        if time_cut and not dataset.dated:
+            notes.append(f"{dataset.name} has no dates.")
+        elif dataset.readers < 2 or not split.held_out:
+            notes.append(f"{dataset.name} needs two readers, and one with saves to hold out.")
+        else:
+            contenders = list(_contenders(dataset, split, methods or list(METHODS), rankers))
+            for name, results in measure(split, contenders, dataset.name, progress).items():
+                for table, column in zip(tables, np.transpose(results), strict=True):
+                    cell = float(column.mean()) if table is tables[-1] else bootstrap(column)
+                    table.set(name, dataset.name, cell)
+    if not tables[0].rows:
+        raise FolkmarkError(" ".join(["There is nothing to measure.", *notes]))
+    tables[0].note = " ".join(notes + rankers.notes)
+    return tables
+
+
+def measure(
+    split: Split, contenders: Sequence[Contender], name: str, progress: Progress = no_progress
+) -> dict[str, list[tuple[float, float, float]]]:
+    """`judge` of each contender's list for each reader with held-out saves."""
+    community, known = ArticleIndex(split.training), libraries(split.training)
+    results: dict[str, list[tuple[float, float, float]]] = {each.name: [] for each in contenders}
+    for done, (reader, wanted) in enumerate(split.held_out.items()):
+        progress(f"Recommending in {name}", done, len(split.held_out))
+        request, personal = Request(reader, LIST_LENGTH), ArticleIndex(known[reader])
+        for row, method, clusters, ranker in contenders:
+            found = recommend(method, request, personal, community, clusters, ranker)
+            results[row].append(judge([each.key for each in found], wanted))
+    return results
+
+
+class _Rankers:
+    """Finds the blend a ranker that has not seen the file it is measured on."""
+
+    def __init__(self, datasets: Sequence[Dataset], progress: Progress) -> None:
+        self.notes: list[str] = []
+        self._datasets, self._progress = datasets, progress
+        self._cases = cache(lambda place: teaching_cases(datasets[place].saves))
+        self._seen = (files("folkmark.learning") / "data" / SOURCES_FILE).read_text("utf-8")
+
+    def contenders(self, dataset: Dataset, split: Split, clusters: TagClusters) -> list[Contender]:
+        self._progress(f"Training for {dataset.name}", 0, 1)
+        shipped, own = None, digest(dataset)
+        if own in self._seen:
+            others = [place for place, each in enumerate(self._datasets) if digest(each) != own]
+            cases = [case for place in others for case in self._cases(place)]
+            source = "the other files" if cases else "its own training saves"
+            self.notes.append(
+                f"The shipped ranker has seen {dataset.name}; one trained on {source} stands in."
+            )
+            if not cases:
+                ranker = train(make_cases(split.training, clusters, REQUESTS))
+                return [Contender("blend", "blend", clusters, ranker)]
+            shipped = train(cases)
+        retrained = retrain(split.training, clusters, shipped)
+        return [
+            Contender("blend", "blend", clusters, retrained or shipped),
+            Contender("blend, before retraining", "blend", clusters, shipped),
+        ]
+
+
+def _contenders(
+    dataset: Dataset, split: Split, methods: Sequence[str], rankers: _Rankers
+) -> Iterator[Contender]:
+    clusters = clusters_of(split.training)
+    for method in METHODS:
+        if method not in methods:
+            continue
+        if method == "blend":
+            yield from rankers.contenders(dataset, split, clusters)
+        else:
+            yield Contender(method, method, clusters)
+        if method == "competency":
+            yield Contender("competency, resnik", method, clusters_of(split.training, "resnik"))

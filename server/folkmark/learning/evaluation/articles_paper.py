@@ -1,0 +1,147 @@
+"""Pitsilis and Wang's own protocol (their section 4)."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from folkmark.errors import FolkmarkError
+from folkmark.learning.articles.cases import libraries
+from folkmark.learning.articles.index import ArticleIndex
+from folkmark.learning.articles.recommend import METHODS, recommend
+from folkmark.learning.articles.request import Request
+from folkmark.learning.evaluation.articles import LIST_LENGTH, clusters_of
+from folkmark.learning.evaluation.datasets import Dataset
+from folkmark.learning.evaluation.report import Progress, Table, bootstrap, no_progress
+from folkmark.learning.methods import ArticleMethod
+from folkmark.learning.records import Save
+
+READERS = 1000
+FEWEST_SAVES = 20
+SAVERS = range(15, 76)
+FEWEST_TAG_USES = 10
+FOLDS = 5
+D_VALUES = tuple(step / 10 for step in range(11))
+
+
+class Variant(NamedTuple):
+    method: ArticleMethod
+    d: float | None = None
+
+    def __str__(self) -> str:
+        return self.method if self.d is None else f"{self.method}, d {self.d:.1f}"
+
+
+class Outcome(NamedTuple):
+    """One value for each tested reader in each array."""
+
+    precision: NDArray[np.float64]
+    recall: NDArray[np.float64]
+    """Hits over the number of all articles that pass the filters, as the paper has it."""
+    active: NDArray[np.bool_]
+    """Whether the reader is in more clusters than the median reader."""
+
+    @property
+    def f_score(self) -> NDArray[np.float64]:
+        return 2 * self.precision * self.recall / np.maximum(self.precision + self.recall, 1e-12)
+
+
+def filtered(saves: Sequence[Save]) -> list[Save]:
+    """The saves of up to 1,000 readers with 20 saves or more, on pages with 15 to 75 savers."""
+    savers = Counter(save.page.key for save in saves)
+    readers = [reader for reader, own in libraries(saves).items() if len(own) >= FEWEST_SAVES]
+    sample = set(np.random.default_rng(0).permutation(readers)[:READERS].tolist())
+    return [save for save in saves if save.reader in sample and savers[save.page.key] in SAVERS]
+
+
+def folds(saves: Sequence[Save]) -> Iterator[tuple[list[Save], dict[int, list[Save]]]]:
+    """Training saves and the tested readers' libraries, with only the tags common in training."""
+    readers = np.random.default_rng(1).permutation(list(libraries(saves)))
+    for tested in (set(part.tolist()) for part in np.array_split(readers, FOLDS)):
+        uses = Counter(tag for save in saves if save.reader not in tested for tag in save.tags)
+        kept = [
+            replace(save, tags=tuple(tag for tag in save.tags if uses[tag] >= FEWEST_TAG_USES))
+            for save in saves
+        ]
+        training = [save for save in kept if save.reader not in tested]
+        yield training, libraries(save for save in kept if save.reader in tested)
+
+
+def run_protocol(
+    saves: Sequence[Save], variants: Sequence[Variant], name: str, progress: Progress
+) -> dict[Variant, Outcome]:
+    """The paper does not say what a tested reader keeps. Here: their tags, but not their pages."""
+    counts: dict[Variant, list[tuple[int, int]]] = {variant: [] for variant in variants}
+    breadth: list[int] = []
+    readers = len({save.reader for save in saves})
+    for training, tested in folds(saves):
+        community, clusters = ArticleIndex(training), clusters_of(training, "resnik")
+        for reader, library in tested.items():
+            progress(f"Five folds of {name}", len(breadth), readers)
+            wanted = {save.page.key for save in library}
+            personal = ArticleIndex(
+                replace(save, page=replace(save.page, key=f"hidden {save.id}")) for save in library
+            )
+            breadth.append(len({clusters.cluster(tag) for tag in personal.tags.slots} - {None}))
+            for variant, results in counts.items():
+                request = Request(reader, LIST_LENGTH, variant.d or 0.0)
+                found = recommend(variant.method, request, personal, community, clusters)
+                results.append((sum(each.key in wanted for each in found), len(found)))
+    articles = len({save.page.key for save in saves})
+    active = np.array(breadth) > np.median(breadth)
+    outcomes = {}
+    for variant, results in counts.items():
+        hits, listed = np.transpose(results)
+        outcomes[variant] = Outcome(hits / np.maximum(listed, 1), hits / articles, active)
+    return outcomes
+
+
+def evaluate_paper(
+    datasets: Sequence[Dataset],
+    methods: Sequence[str] = (),
+    progress: Progress = no_progress,
+    plots: Path | None = None,
+) -> list[Table]:
+    """The paper's tables 3 and 4 for each file, and its figures 5 to 10 if `plots` is a folder."""
+    variants = [
+        Variant(method, d)
+        for method in METHODS
+        if method != "blend" and method in (methods or METHODS)
+        for d in (D_VALUES if method == "competency" else (None,))
+    ]
+    if not variants:
+        raise FolkmarkError("This protocol hides a reader's pages, which the blend learns from.")
+    tables = []
+    for dataset in datasets:
+        saves = filtered(dataset.saves)
+        readers, articles = len({s.reader for s in saves}), len({s.page.key for s in saves})
+        table = Table(f"Articles: Pitsilis and Wang's protocol on {dataset.name}")
+        table.note = f"The filters leave {readers:,} readers and {articles:,} articles"
+        tables.append(table)
+        if readers < FOLDS:
+            table.note += ", too few to measure."
+            continue
+        table.note += ". P, R and F are in percent. A reader with a hit is covered."
+        outcomes = run_protocol(saves, variants, dataset.name, progress)
+        for variant, outcome in outcomes.items():
+            _add_row(table, str(variant), outcome)
+        if plots:
+            from folkmark.learning.evaluation.articles_plots import draw
+
+            draw(outcomes, dataset.name, plots)
+    return tables
+
+
+def _add_row(table: Table, row: str, outcome: Outcome) -> None:
+    f_score = 100 * outcome.f_score
+    table.set(row, "P", 100 * float(outcome.precision.mean()))
+    table.set(row, "R", 100 * float(outcome.recall.mean()))
+    table.set(row, "F", bootstrap(f_score))
+    for column, group in (("F, active", outcome.active), ("F, less active", ~outcome.active)):
+        table.set(row, column, float(f_score[group].mean()) if group.any() else "")
+    table.set(row, "F, 90th percentile", float(np.percentile(f_score, 90)))
+    table.set(row, "Covered", int(np.count_nonzero(f_score)))

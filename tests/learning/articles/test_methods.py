@@ -1,0 +1,118 @@
+"""The contract that every method keeps."""
+
+import random
+from dataclasses import replace
+from typing import get_args
+
+import pytest
+from tests.support.communities import CLUSTERS, ask, generated, library, page, saves_of
+
+from folkmark.learning.articles.index import ArticleIndex
+from folkmark.learning.articles.recommend import METHODS, recommend, similar_readers
+from folkmark.learning.articles.request import Request, TagClusters
+from folkmark.learning.methods import ArticleMethod
+from folkmark.learning.records import Save
+
+each_method = pytest.mark.parametrize("method", METHODS)
+SAVES = generated(0)
+
+
+def test_every_named_method_exists():
+    assert set(METHODS) == set(get_args(ArticleMethod))
+
+
+@each_method
+@pytest.mark.parametrize("limit", [1, 8])
+def test_a_list_is_full_ordered_and_explained(method, limit):
+    found = ask(method, SAVES, limit=limit)
+    assert len({each.key for each in found}) == len(found) == limit
+    scores = [each.score for each in found]
+    assert scores == pytest.approx(sorted(scores, reverse=True))
+    for each in found:
+        theirs = [save for save in SAVES if save.page.key == each.key]
+        assert each.save_id == min(theirs, key=lambda save: (save.added, save.id)).id
+        assert set(each.tags) <= {tag for save in theirs for tag in save.tags}
+        assert each.evidence.savers == len(theirs)
+        assert each.reason
+
+
+@each_method
+def test_saved_and_dismissed_pages_are_never_listed(method):
+    first, second, *_ = (each.key for each in ask(method, SAVES))
+    private = [Save(9000, 1, page(first), (), -1)]
+    found = ask(method, SAVES, private=private, excluded={second}, limit=1000)
+    own = {save.page.key for save in SAVES if save.reader == 1}
+    assert found
+    assert not {each.key for each in found} & (own | {first, second})
+
+
+@each_method
+def test_nothing_is_listed_where_no_one_else_has_shared(method):
+    assert ask(method, []) == []
+    assert ask(method, saves_of((1, "a", "t0-0"))) == []
+    assert ask(method, [], private=saves_of((1, "a", "t0-0"))) == []
+    assert ask(method, SAVES, limit=0) == []
+
+
+@each_method
+def test_a_wholly_private_library_is_served(method):
+    private = [save for save in SAVES if save.reader == 1]
+    assert len(ask(method, [s for s in SAVES if s.reader != 1], private=private, limit=5)) == 5
+
+
+@each_method
+def test_no_clusters_and_no_tags_are_no_error(method):
+    untagged = [replace(save, tags=()) for save in SAVES]
+    needs_tags = method not in ("blend", "popular", "random")
+    assert len(ask(method, untagged, clusters=TagClusters({}))) == (0 if needs_tags else 20)
+
+
+def answers(method, reader, personal, community, clusters):
+    request = Request(reader)
+    found = recommend(method, request, personal, community, clusters)
+    listed = [(r.key, r.save_id, r.tags, r.reason, r.evidence) for r in found]
+    similar = similar_readers(request, personal, community, clusters)
+    return listed, similar, [each.score for each in found]
+
+
+@each_method
+@pytest.mark.parametrize("seed", range(4))
+def test_an_index_that_was_caught_up_answers_as_a_fresh_one(method, seed):
+    draw, saves = random.Random(seed), generated(seed)
+    community, personal, current, newcomers = ArticleIndex(), ArticleIndex(), {}, {}
+    clusters = TagClusters(CLUSTERS.grouped, newcomers)
+    for step in range(1, 601):
+        save = draw.choice(saves)
+        indexes = [community, personal][: 1 + (save.reader == 1)]
+        if draw.random() < 0.4:
+            current.pop(save.id, None)
+            for index in indexes:
+                index.remove(save.id)
+        else:
+            save = current[save.id] = replace(save, tags=save.tags[: draw.randint(1, 3)])
+            for index in indexes:
+                index.put(save)
+        if step % 75 == 0:
+            newcomers[f"t{draw.randrange(8)}-5"] = draw.randrange(10)
+            *caught_up, scores = answers(method, 1, personal, community, clusters)
+            fresh = library(current.values(), 1), ArticleIndex(current.values())
+            *afresh, fresh_scores = answers(method, 1, *fresh, clusters)
+            assert caught_up == afresh
+            assert scores == pytest.approx(fresh_scores, rel=1e-4)
+
+
+@each_method
+def test_one_readers_asking_changes_nothing_for_another(method):
+    community = ArticleIndex(SAVES)
+    before = answers(method, 2, library(SAVES, 2), ArticleIndex(SAVES), CLUSTERS)
+    secret = ArticleIndex([Save(9000, 1, page("p0-1"), ("t0-5", "t1-5", "diary"), 99)])
+    own = TagClusters(CLUSTERS.grouped, own={"t0-5": 3, "t1-5": -1, "diary": -2})
+    feeds = ArticleIndex([Save(1, -1, page("p0-2"), ("t0-1",), 1)])
+    recommend(method, Request(1, feeds=feeds), secret, community, own)
+    assert answers(method, 2, library(SAVES, 2), community, CLUSTERS) == before
+
+
+@each_method
+def test_gaps_between_ids_and_the_scale_of_dates_change_nothing(method):
+    stretched = [replace(save, id=save.id**2, added=1e9 + save.added * 7) for save in SAVES]
+    assert [r.key for r in ask(method, stretched)] == [r.key for r in ask(method, SAVES)]
