@@ -1,18 +1,22 @@
 """Assembles the web application. Any WSGI server can run `folkmark.app:create_app()`."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
 from urllib.parse import unquote, urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from flask import Flask, Response
+from flask import Flask, Response, request
+from sqlalchemy.exc import SQLAlchemyError
 from werkzeug.routing import IntegerConverter
 
 from folkmark import limits
 from folkmark.api.endpoints import problem_response
 from folkmark.api.mounting import is_api_request, mount_api
 from folkmark.api.problems import describe
+from folkmark.jobs.queue import start_job
 from folkmark.settings import Settings, bundled, read_settings
-from folkmark.storage.database import attach
+from folkmark.storage.database import attach, is_damage
 from folkmark.storage.schema import migrate
 from folkmark.storage.values import secret_key
 from folkmark.web.mounting import mount_pages, problem_page
@@ -24,9 +28,17 @@ class _RowId(IntegerConverter):
     regex = "[0-9]{1,15}"
 
 
+class _Application(Flask):
+    def log_exception(self, exc_info: Any) -> None:
+        """Flask would log the path, which can hold an invitation's or a feed's secret."""
+        self.logger.error("%s %s failed", request.method, request.url_rule, exc_info=exc_info)
+
+
 def create_app(settings: Settings | None = None) -> Flask:
     settings = settings or read_settings()
-    app = Flask("folkmark", template_folder=bundled("templates"), static_folder=bundled("static"))
+    app = _Application(
+        "folkmark", template_folder=bundled("templates"), static_folder=bundled("static")
+    )
     app.url_map.converters["int"] = _RowId
     app.config["MAX_CONTENT_LENGTH"] = limits.REQUEST_BYTES
     attach(app, settings)
@@ -42,6 +54,9 @@ def create_app(settings: Settings | None = None) -> Flask:
 
 
 def _explain(error: Exception) -> Response:
+    if is_damage(error):
+        with suppress(SQLAlchemyError):
+            start_job("check-index")
     problem = describe(error)
     return problem_response(problem) if is_api_request() else problem_page(problem)
 
@@ -55,7 +70,7 @@ def _as_published(inner: WSGIApplication, public_url: str) -> WSGIApplication:
         path = environ.get("SCRIPT_NAME", "") + environ.get("PATH_INFO", "")
         if prefix and (path + "/").startswith(prefix + "/"):
             path = path.removeprefix(prefix) or "/"
-        environ.update(HTTP_HOST=public.netloc.lower(), SCRIPT_NAME=prefix, PATH_INFO=path)
+        environ.update(HTTP_HOST=public.netloc, SCRIPT_NAME=prefix, PATH_INFO=path)
         environ["wsgi.url_scheme"] = public.scheme
         return inner(environ, start_response)
 

@@ -58,14 +58,16 @@ def _database_url(value: str, data_dir: Path) -> str:
 
 
 def _public_url(value: str) -> str:
+    if not value:
+        return ""
     try:
         parts = urlsplit(value)
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         valid = False
-    if value and (not valid or parts.query or parts.fragment):
+    if not valid or parts.query or parts.fragment or "@" in parts.netloc:
         raise _wrong("FOLKMARK_PUBLIC_URL", f"must look like https://host/path, not {value!r}")
-    return value.rstrip("/")
+    return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/')}"
 
 
 def _fetch(value: str) -> bool:

@@ -10,18 +10,20 @@ from folkmark.settings import read_settings
 @contextmanager
 def explained() -> Iterator[None]:
     """Turn failures of the database or the disk into messages."""
-    from sqlalchemy.exc import DatabaseError
+    from sqlalchemy.exc import DBAPIError
 
     from folkmark.storage.database import explain
 
     try:
         yield
-    except DatabaseError as error:
-        raise FolkmarkError(f"{explain(error)} ({str(error.orig).splitlines()[0]})") from None
+    except DBAPIError as error:
+        cause = str(error.orig).partition("\n")[0]
+        raise FolkmarkError(f"{explain(error)} ({cause})") from None
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise FolkmarkError(f"{error.filename or 'The system says'}: {error.strerror}.") from None
+        cause = error.strerror or error
+        raise FolkmarkError(f"{error.filename or 'The system says'}: {cause}.") from None
 
 
 @contextmanager

@@ -6,53 +6,28 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from typing import Any
 
 import click
-from flask import Flask
-from waitress.server import create_server
 
-from folkmark import limits
 from folkmark.app import create_app
+from folkmark.cli.listening import listen
 from folkmark.discovery.warming import warm_up
-from folkmark.errors import FolkmarkError
-from folkmark.settings import Settings, read_settings
+from folkmark.settings import read_settings
 
 
 def run_server(host: str, port: int, greeting: Callable[[str], str], *, with_worker: bool) -> None:
     """Until SIGTERM or SIGINT. `greeting` is given the server's address."""
     settings = read_settings()
     app = create_app(settings)
-    server = _listen(app, settings, host, port)
+    server, port = listen(app, settings, host, port)
     # Waitress ends its loop on SystemExit, and lets running requests finish.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    bound = getattr(server, "effective_listen", None) or [(host, server.effective_port)]
     shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
     with _supervised_worker() if with_worker else nullcontext():
         with app.app_context():
-            click.echo(greeting(settings.public_url or f"http://{shown}:{bound[0][1]}"))
+            click.echo(greeting(settings.public_url or f"http://{shown}:{port}"))
         threading.Thread(target=warm_up, args=(app,), daemon=True).start()
         server.run()
-
-
-def _listen(app: Flask, settings: Settings, host: str, port: int) -> Any:
-    # Behind a proxy, sign-in attempts are counted by the address that the proxy saw.
-    proxy: dict[str, Any] = {"trusted_proxy": "*", "trusted_proxy_headers": "x-forwarded-for"}
-    try:
-        return create_server(
-            app,
-            host=host,
-            port=port,
-            threads=16,
-            ident="Folkmark",
-            max_request_body_size=limits.UPLOAD_BYTES + limits.MEGABYTE,
-            **(proxy if settings.public_url else {}),
-        )
-    except (OSError, ValueError) as error:
-        raise FolkmarkError(
-            f"Cannot listen on {host} port {port}: {getattr(error, 'strerror', error)}."
-            " Choose another with --host or --port."
-        ) from None
 
 
 @contextmanager
@@ -66,7 +41,7 @@ def _supervised_worker() -> Iterator[None]:
             with subprocess.Popen(command, stdin=subprocess.PIPE) as worker:
                 while worker.poll() is None and not stopping.wait(0.2):
                     pass
-            stopping.wait(1)
+            stopping.wait(2)
 
     supervisor = threading.Thread(target=supervise)
     supervisor.start()

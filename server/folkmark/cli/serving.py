@@ -79,7 +79,8 @@ def worker(attached: bool) -> None:
 
     with database():
         ledger.queue_once("check-index")
-        Worker(current_application()).run()
+        app = current_application()
+    Worker(app).run()
 
 
 def _prepare_process() -> None:

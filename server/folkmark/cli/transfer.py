@@ -56,3 +56,4 @@ def export(name: str, kind: "ExportFormat") -> None:
 
     with database():
         sys.stdout.buffer.writelines(export_library(user_named(name), kind))
+        sys.stdout.buffer.flush()

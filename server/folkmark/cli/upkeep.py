@@ -4,15 +4,18 @@ from pathlib import Path
 
 import click
 
-from folkmark.cli.context import database, progress_bar
+from folkmark.cli.context import database, explained, progress_bar
+from folkmark.settings import read_settings
 
 
 @click.command()
 def recompute() -> None:
-    """Recompute clusters and rankers now."""
-    from folkmark.jobs.running import recompute_now
+    """Recompute clusters and rankers now, and rebuild a damaged search index."""
+    from folkmark.jobs.running import check_index, recompute_now
 
     with database(), progress_bar() as show:
+        if check_index()["rebuilt"]:
+            click.echo("Rebuilt the search index.")
         job = recompute_now(show)
     if job.error:
         raise click.ClickException(job.error)
@@ -38,11 +41,11 @@ def backup(file: Path) -> None:
 def restore(file: Path, force: bool) -> None:
     """Load a backup into this server's database, SQLite or PostgreSQL."""
     from folkmark.storage import restoring
+    from folkmark.storage.database import opened
 
-    with database():
-        if restoring.holds_data() and not force:
-            raise click.ClickException(
-                "This server already holds data. Add --force to replace all of it with the backup."
-            )
-        restoring.restore(file)
+    # Not migrated first, because the database that it replaces may be unreadable.
+    with explained(), opened(read_settings()):
+        kept = restoring.restore(file, force=force)
     click.echo(f"Restored {file}.")
+    if kept:
+        click.echo(f"The data that it replaced is in {kept}.")

@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
-from folkmark.errors import NotFoundError
+from folkmark.errors import InvalidInputError, NotFoundError
 from folkmark.library import fetch_queue
 from folkmark.library.bookmarks import get_bookmark
 from folkmark.library.drafts import Draft, Mode
@@ -23,6 +23,8 @@ from folkmark.storage.database import current_settings, db, writing
 
 if TYPE_CHECKING:
     from folkmark.pages.fetcher import Fetcher
+
+T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -44,12 +46,14 @@ def read_page(settings: Settings, url: str) -> CleanPage:
     return guarded(lambda: clean_fetched(fetcher(settings).get(url)))
 
 
-def guarded(read: Callable[[], CleanPage]) -> CleanPage:
+def guarded(read: Callable[[], T]) -> T:
     """No page, however odd, may cost a bookmark or stop a worker."""
     try:
         return read()
     except FetchError:
         raise
+    except InvalidInputError as error:
+        raise FetchError("unreadable", str(error)) from None
     except Exception as error:
         log.exception("A page could not be cleaned")
         raise FetchError("unreadable", "The page could not be read.") from error

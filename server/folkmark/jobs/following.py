@@ -10,7 +10,7 @@ from folkmark.discovery.suggestions import suggest_tags
 from folkmark.errors import FolkmarkError, InvalidInputError
 from folkmark.formats import feeds as feed_format
 from folkmark.formats.opml import read_opml
-from folkmark.jobs.fetching import asked_pause, fetcher
+from folkmark.jobs.fetching import asked_pause, fetcher, guarded
 from folkmark.jobs.queue import wake
 from folkmark.library import feeds, fetch_queue
 from folkmark.library.links import require_fetching
@@ -66,17 +66,18 @@ def follow_opml(user: User, content: bytes) -> OpmlReport:
 
 def refresh(feed: feeds.Feed) -> None:
     """Ask only for what changed. Each failure in a row doubles the wait."""
+    get = fetcher(current_settings()).get
     try:
-        get = fetcher(current_settings()).get
-        fetched = get(feed.url, etag=feed.etag, last_modified=feed.last_modified)
+        fetched = guarded(lambda: get(feed.url, etag=feed.etag, last_modified=feed.last_modified))
         if fetched.status == 304:
             feeds.record_check(feed, INTERVAL, failures=0, error="")
         else:
-            _store(feed, fetched, feed_format.parse_feed(fetched.body, fetched.url))
+            _store(feed, fetched, _parsed(fetched))
     except FolkmarkError as error:
         wait = min(INTERVAL * 2 ** min(feed.failures, 10), _LONGEST_INTERVAL)
-        if isinstance(error, FetchError):
+        if isinstance(error, FetchError) and error.retry_after:
             wait = max(wait, asked_pause(error))
+            fetch_queue.rest_host(feed.host, asked_pause(error))
         feeds.record_check(feed, wait, failures=feed.failures + 1, error=str(error))
 
 
@@ -107,17 +108,21 @@ def _discover(url: str) -> tuple[Fetched, feed_format.Feed]:
     get = fetcher(current_settings()).get
     page = get(url)
     try:
-        return page, feed_format.parse_feed(page.body, page.url)
-    except InvalidInputError:
-        announced = clean_fetched(page).feeds[:3]
+        return page, _parsed(page)
+    except FetchError:
+        announced = guarded(lambda: clean_fetched(page)).feeds[:3]
     for address in announced or [urljoin(page.url, place) for place in _USUAL_PLACES]:
         try:
             fetched = get(address)
-            return fetched, feed_format.parse_feed(fetched.body, fetched.url)
-        except FolkmarkError as error:
-            if isinstance(error, FetchError) and error.kind == "down":
+            return fetched, _parsed(fetched)
+        except FetchError as error:
+            if error.kind == "down":
                 raise
     raise InvalidInputError("url", "No feed was found there. Try the feed's own address.")
+
+
+def _parsed(fetched: Fetched) -> feed_format.Feed:
+    return guarded(lambda: feed_format.parse_feed(fetched.body, fetched.url))
 
 
 def _store(feed: feeds.Feed, fetched: Fetched, content: feed_format.Feed) -> None:

@@ -2,12 +2,14 @@
 
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 from typing import IO, Any
 
 from sqlalchemy import select
+from sqlalchemy.exc import OperationalError
 
 from folkmark import limits
 from folkmark.formats.reading import read_entries
@@ -25,9 +27,15 @@ _CHUNK_BYTES = 4 * limits.MEGABYTE
 def start_import(user: User, file: IO[bytes], name: str) -> ledger.Job:
     """The job's result is an ImportReport as a dictionary. The upload is deleted at its end."""
     job = ledger.add_job("import", user.id, "uploading", storable(name[:200]))
-    for position, content in enumerate(iter(lambda: file.read(_CHUNK_BYTES), b"")):
-        with writing():
-            execute(uploads.insert(), {"job_id": job.id, "position": position, "content": content})
+    try:
+        for position, content in enumerate(iter(lambda: file.read(_CHUNK_BYTES), b"")):
+            with writing():
+                execute(uploads.insert().values(job_id=job.id, position=position, content=content))
+    except Exception:
+        # Half an upload may be what fills the disk.
+        with suppress(OperationalError):
+            ledger.remove_job(job)
+        raise
     ledger.update_job(job, state="queued")
     wake("jobs")
     return job._replace(state="queued")

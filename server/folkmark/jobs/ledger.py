@@ -14,7 +14,7 @@ from folkmark.storage.columns import now
 from folkmark.storage.database import SERVER, execute, writing
 from folkmark.storage.tables import jobs, uploads
 
-Kind = Literal["recompute", "regroup", "import", "evaluate", "check-index"]
+Kind = Literal["recompute", "regroup", "import", "evaluate", "tag-confident", "check-index"]
 State = Literal["uploading", "queued", "running", "done", "refused", "failed"]
 """A refused job had bad input, which only its user hears of; a failed one met a fault."""
 
@@ -85,15 +85,22 @@ def is_due() -> bool:
     return execute(select(jobs.c.id).where(_due()).limit(1)).first() is not None
 
 
-def update_job(job: Job, **values: Any) -> None:
+def update_job(job: Job, **values: Any) -> bool:
+    """False when the job is gone, or another worker has taken it over since it was read."""
+    same_run = jobs.update().where(jobs.c.id == job.id, jobs.c.started == job.started)
     with writing():
-        execute(jobs.update().where(jobs.c.id == job.id).values(values))
+        return execute(same_run.values(values)).rowcount > 0
 
 
 def end_job(job: Job, state: State, **values: Any) -> None:
     with writing():
-        update_job(job, state=state, finished=now(), **values)
-        execute(uploads.delete().where(uploads.c.job_id == job.id))
+        if update_job(job, state=state, finished=now(), **values):
+            execute(uploads.delete().where(uploads.c.job_id == job.id))
+
+
+def remove_job(job: Job) -> None:
+    with writing():
+        execute(jobs.delete().where(jobs.c.id == job.id))
 
 
 def read_job(job_id: int) -> Job:

@@ -23,9 +23,11 @@ def run_nightly_if_due() -> None:
         if (last or "") >= night:
             return
         write_value(_LAST_NIGHT, night)
-        if last is not None:
-            expire_trash()
-            expire_actions()
-            ledger.expire_jobs()
-            ledger.queue_once("recompute")
-            ledger.queue_once("check-index")
+        if last is None:
+            return
+        ledger.queue_once("recompute")
+        ledger.queue_once("check-index")
+    # Each in a transaction of its own. What a crash leaves undone goes the next night.
+    expire_trash()
+    expire_actions()
+    ledger.expire_jobs()

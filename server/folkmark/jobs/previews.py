@@ -7,7 +7,7 @@ little while, for that user alone.
 import hashlib
 import threading
 from collections.abc import MutableMapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import suppress
 
 from cachetools import TTLCache
@@ -20,6 +20,7 @@ from folkmark.library.users import User
 from folkmark.pages.failures import FetchError
 from folkmark.pages.page import CleanPage
 from folkmark.pages.urls import parse_address
+from folkmark.settings import Settings
 from folkmark.storage.database import current_settings
 
 WAIT_SECONDS = 2.8
@@ -27,7 +28,7 @@ WAIT_SECONDS = 2.8
 
 _Recent = MutableMapping[tuple[int, str, str], Future[CleanPage]]
 _lock = threading.Lock()
-_fetchers = ThreadPoolExecutor(16, "preview")
+_places = threading.Semaphore(64)
 
 
 def captured_page(user: User, url: str, html: str) -> CleanPage | None:
@@ -59,7 +60,7 @@ def start_fetch(user: User, url: str, *, again: bool = False) -> Future[CleanPag
     with _lock:
         known = _recent().get(name)
         if again or known is None or (known.done() and known.exception()):
-            known = _recent()[name] = _fetchers.submit(read_page, current_settings(), address.url)
+            known = _recent()[name] = _fetch_aside(current_settings(), address.url)
     return known
 
 
@@ -69,6 +70,25 @@ def fetched_page(user: User, url: str, *, again: bool = False) -> CleanPage | No
         with suppress(FetchError, TimeoutError):
             return start_fetch(user, url, again=again).result(WAIT_SECONDS)
     return None
+
+
+def _fetch_aside(settings: Settings, url: str) -> Future[CleanPage]:
+    """A pool would queue new pages behind slow ones, and would delay the process's exit."""
+    page: Future[CleanPage] = Future()
+
+    def fetch() -> None:
+        try:
+            page.set_result(read_page(settings, url))
+        except FetchError as error:
+            page.set_exception(error)
+        finally:
+            _places.release()
+
+    if _places.acquire(blocking=False):
+        threading.Thread(target=fetch, daemon=True).start()
+    else:
+        page.set_exception(FetchError("down", "The server was too busy to fetch the page."))
+    return page
 
 
 def _recent() -> _Recent:

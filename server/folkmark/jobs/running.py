@@ -7,9 +7,10 @@ from contextlib import suppress
 from typing import Any
 
 from flask import Flask
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
 from folkmark.discovery import recomputing, self_check
+from folkmark.discovery.confident import accept_confident
 from folkmark.errors import FolkmarkError
 from folkmark.jobs import imports, ledger
 from folkmark.learning.evaluation.report import Progress
@@ -22,6 +23,10 @@ log = logging.getLogger(__name__)
 _BEAT_SECONDS = 0.5
 
 
+class _TakenOverError(Exception):
+    """The job was silent for so long that another worker has it, or a restore replaced it."""
+
+
 def run_next_job() -> bool:
     """False when there was none to run."""
     job = ledger.claim_job()
@@ -32,36 +37,44 @@ def run_next_job() -> bool:
 
 def recompute_now(progress: Progress) -> ledger.Job:
     """Wait for a run in progress, then run one in this process."""
-    while True:
-        with writing(SERVER):
-            waiting = ledger.queue_once("recompute")
-            job = ledger.claim_job(waiting.id)
-        if job:
-            run_job(job, progress)
-            return ledger.read_job(job.id)
+    with writing(SERVER):
+        wanted = ledger.queue_once("recompute")
+        job = ledger.claim_job(wanted.id)
+    # A worker may take the wanted job first. That run begins late enough to count.
+    while not job and not ledger.read_job(wanted.id).ended:
         progress("Waiting for the run in progress", 0, 0)
-        time.sleep(0.5)
-        # A worker may have taken the waiting job, which began late enough to count.
-        while (waiting := ledger.read_job(waiting.id)).state == "running" and not ledger.is_due():
-            time.sleep(0.5)
-        if waiting.ended:
-            return waiting
+        time.sleep(0.3)
+        job = ledger.claim_job(wanted.id)
+    if job:
+        run_job(job, progress)
+    return ledger.read_job(wanted.id)
+
+
+def check_index() -> dict[str, Any]:
+    if not (sound := index_is_sound()):
+        log.warning("The search index is damaged, and is being rebuilt")
+        rebuild_index()
+    return {"rebuilt": not sound}
 
 
 def run_job(job: ledger.Job, watcher: Progress | None = None) -> None:
     latest: dict[str, Any] = {}
+    ended = threading.Event()
 
     def progress(step: str, done: int, total: int) -> None:
+        if ended.is_set():
+            raise _TakenOverError
         latest.update(step=step, done=done, total=total)
         if watcher:
             watcher(step, done, total)
 
-    ended = threading.Event()
     arguments = (current_application(), job, latest, ended)
     heart = threading.Thread(target=_beat, args=arguments, daemon=True)
     heart.start()
     try:
         result = _perform(job, progress)
+    except _TakenOverError:
+        pass
     except FolkmarkError as error:
         ledger.end_job(job, "refused", error=str(error))
     except OperationalError:
@@ -79,20 +92,21 @@ def run_job(job: ledger.Job, watcher: Progress | None = None) -> None:
 
 def _perform(job: ledger.Job, progress: Progress) -> dict[str, Any]:
     if job.kind == "check-index":
-        if not (sound := index_is_sound()):
-            log.warning("The search index is damaged, and is being rebuilt")
-            rebuild_index()
-        return {"rebuilt": not sound}
+        return check_index()
     if job.kind == "import":
         return imports.run_import(job, progress)
     if job.user_id is None:
         return recomputing.recompute(progress)
     if job.kind == "regroup":
         return recomputing.regroup(get_user(job.user_id))
+    if job.kind == "tag-confident":
+        return accept_confident(get_user(job.user_id), progress)
     return self_check.evaluate_library(get_user(job.user_id), progress)
 
 
 def _beat(app: Flask, job: ledger.Job, latest: dict[str, Any], ended: threading.Event) -> None:
     while not ended.wait(_BEAT_SECONDS):
-        with suppress(OperationalError), app.app_context():
-            ledger.update_job(job, heartbeat=now(), **latest)
+        # The time is read once the lock is held, which another writer may keep for long.
+        with suppress(SQLAlchemyError), app.app_context(), writing():
+            if not ledger.update_job(job, heartbeat=now(), **latest):
+                ended.set()

@@ -1,13 +1,15 @@
-"""The worker: Huey's consumer, with lanes so that no kind of work can starve another."""
+"""The worker: takes calls from Huey, in lanes so that no kind of work can starve another."""
 
 import logging
+import signal
+import sys
 import threading
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 from flask import Flask
-from huey.consumer import Consumer, Scheduler
 from sqlalchemy.exc import OperationalError
 
 from folkmark.jobs import fetching, following, ledger
@@ -18,6 +20,8 @@ from folkmark.library import fetch_queue
 from folkmark.storage.database import current_settings, explain
 
 log = logging.getLogger(__name__)
+_POLL_SECONDS = 0.2
+_SWEEP_SECONDS = 1
 
 
 class _Work(NamedTuple):
@@ -39,54 +43,62 @@ _LANES: dict[Lane, _Work] = {
 }
 
 
-class _Sweeper(Scheduler):
-    periodic_task_seconds = 2
-
-
-class _Consumer(Consumer):
-    scheduler_class = _Sweeper
-
-
 class Worker:
+    """Huey's own consumer polls once for each thread, and writes to the queue even when idle."""
+
     def __init__(self, app: Flask) -> None:
         self._app = app
         with app.app_context():
-            self._queue = Queue(self._work)
+            self._queue = Queue(self._start)
             fetches = current_settings().fetch
         self._lanes = {lane: work for lane, work in _LANES.items() if fetches or lane == "jobs"}
         self._places = {lane: threading.Semaphore(work.threads) for lane, work in _LANES.items()}
+        self._quiet_until = 0.0
 
     def run(self) -> None:
         """Until SIGTERM or SIGINT. Work that is cut short is taken up again, so neither waits."""
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: sys.exit(0))
+        threading.Thread(target=self._keep_sweeping, daemon=True).start()
+        while True:
+            if task := self._queue.take():
+                self._queue.huey.execute(task)
+            else:
+                time.sleep(_POLL_SECONDS)
 
-        def sweep() -> None:
+    def _keep_sweeping(self) -> None:
+        while True:
             self._with_database(self._sweep)
-
-        self._queue.huey.periodic_task(lambda moment: True)(sweep)
-        sweep()
-        # One thread more than the lanes can fill, for the sweep.
-        threads = sum(work.threads for work in self._lanes.values()) + 1
-        _Consumer(self._queue.huey, workers=threads, max_delay=0.5, shutdown_timeout=0).run()
+            time.sleep(_SWEEP_SECONDS)
 
     def _sweep(self) -> None:
         """Huey forgets a task whose worker dies; the rows that wait in the database do not."""
         run_nightly_if_due()
         for lane, work in self._lanes.items():
             if work.is_due():
-                self._queue.wake(lane)
+                self._start(lane)
 
-    def _work(self, lane: Lane) -> None:
+    def _start(self, lane: Lane) -> None:
         if lane in self._lanes and self._places[lane].acquire(blocking=False):
-            try:
-                while self._with_database(self._lanes[lane].do_next):
-                    pass
-            finally:
-                self._places[lane].release()
+            threading.Thread(target=self._drain, args=(lane,), daemon=True).start()
+
+    def _drain(self, lane: Lane) -> None:
+        try:
+            while self._with_database(self._lanes[lane].do_next):
+                pass
+        finally:
+            self._places[lane].release()
 
     def _with_database(self, step: Callable[[], bool | None]) -> bool:
+        """Whatever fails here is leased or due, and so is tried again."""
         try:
             with self._app.app_context():
                 return bool(step())
         except OperationalError as error:
-            log.warning(explain(error))
-            return False
+            # Once a minute is enough to say that the database is still away.
+            if time.monotonic() >= self._quiet_until:
+                self._quiet_until = time.monotonic() + 60
+                log.warning(explain(error))
+        except Exception:
+            log.exception("Background work failed")
+        return False

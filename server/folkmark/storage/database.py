@@ -7,6 +7,7 @@ Reads run outside any transaction, so they never hold up a writer. Every write r
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from itertools import islice
@@ -28,10 +29,11 @@ Parameters = Mapping[str, Any] | Sequence[Mapping[Any, Any]] | None
 # Locks for `writing`. A user's id locks that user's library.
 COMMUNITY = 0
 SERVER = -1
+EVERYTHING = -2
+"""Waits for every other writer, and holds them all up."""
 
 _SQLITE_PRAGMAS = (
     "foreign_keys=ON",
-    "journal_mode=WAL",
     "synchronous=FULL",
     "journal_size_limit=67108864",
     "cache_size=-8000",
@@ -42,11 +44,15 @@ db = SQLAlchemy()
 
 def attach(app: Flask, settings: Settings) -> None:
     """Give the application its settings and its database."""
-    url = make_url(settings.database_url)
+    try:
+        url = make_url(settings.database_url)
+    except ValueError:
+        # The address is not repeated, as it may hold a password.
+        raise FolkmarkError("FOLKMARK_DATABASE_URL has no valid host name or port.") from None
     options: dict[str, Any] = {
         "isolation_level": "AUTOCOMMIT",
         "json_serializer": lambda value: orjson.dumps(value).decode(),
-        "json_deserializer": orjson.loads,
+        "json_deserializer": _from_json,
         "hide_parameters": True,
         "pool_size": 8,
         "max_overflow": 32,
@@ -147,18 +153,18 @@ def writing(lock: int | None = None) -> Iterator[None]:
     """One transaction, which joins an enclosing one. `lock` is held until the outermost ends.
 
     SQLite has one writer at a time, which covers every lock. On PostgreSQL, take a user's lock
-    before COMMUNITY, and SERVER before both.
+    before COMMUNITY, and SERVER before both; only the outermost may take EVERYTHING.
     """
-    link = connection()
     state = db.session.info
-    if state.get("writing"):
+    if "locks" in state:
         _take(lock)
         yield
         return
+    link = connection()
     with current_app.extensions["folkmark.writer"]:
-        state["writing"] = True
+        state["locks"] = set()
         try:
-            link.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite() else "BEGIN")
+            link.exec_driver_sql(_begin(lock))
             _take(lock)
             yield
             link.exec_driver_sql("COMMIT")
@@ -166,7 +172,7 @@ def writing(lock: int | None = None) -> Iterator[None]:
             db.session.rollback()
             raise
         finally:
-            state["writing"] = False
+            del state["locks"]
 
 
 def batches(items: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
@@ -176,23 +182,59 @@ def batches(items: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
         yield batch
 
 
+def is_damage(error: BaseException) -> bool:
+    """Whether a stored structure is broken, which in the search index can be mended."""
+    cause = str(getattr(error, "orig", "")).lower()
+    return any(sign in cause for sign in ("malformed", "not a database", "fts5", "search_words"))
+
+
 def explain(error: SQLAlchemyError) -> str:
     """Why the database failed, for a user."""
     cause = str(getattr(error, "orig", error)).lower()
     if any(sign in cause for sign in ("disk is full", "no space left", "disk i/o error")):
         return "The server's disk is full or failing, so this was not stored. Try again later."
-    if "malformed" in cause or "not a database" in cause:
-        return "The database file is damaged. An admin can restore a backup."
+    if "search_words" in str(getattr(error, "statement", "")) and is_damage(error):
+        return "The search index is damaged, and is being rebuilt. Try again in a moment."
+    if is_damage(error):
+        return "The database is damaged. If this lasts, an admin can restore a backup."
+    if "readonly" in cause or "read-only" in cause:
+        return "The server may not write to its database, so this was not stored."
     if any(sign in cause for sign in ("locked", "deadlock", "queuepool")):
         return "The server is too busy to do this now. Try again in a moment."
     return "The database cannot be reached. Try again in a moment."
 
 
+def _begin(lock: int | None) -> str:
+    if is_sqlite():
+        return "BEGIN IMMEDIATE"
+    # The timeout frees the locks of a machine that vanished without closing its connections.
+    begin = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '5min'"
+    if lock == EVERYTHING:
+        return begin
+    return f"{begin}; SELECT pg_advisory_xact_lock_shared({EVERYTHING})"
+
+
 def _take(lock: int | None) -> None:
-    if lock is not None and not is_sqlite():
+    held = db.session.info["locks"]
+    if lock is not None and lock not in held and not is_sqlite():
         execute(select(func.pg_advisory_xact_lock(lock)))
+        held.add(lock)
+
+
+def _from_json(stored: str | bytes | float) -> Any:
+    """SQLite turns a JSON column's bare number into a number of its own."""
+    return stored if isinstance(stored, int | float) else orjson.loads(stored)
 
 
 def _prepare_sqlite(link: sqlite3.Connection, _record: object) -> None:
     for pragma in _SQLITE_PRAGMAS:
         link.execute(f"PRAGMA {pragma}")
+    # When two processes switch a new file to WAL, SQLite fails one of them instead of waiting.
+    for tries_left in reversed(range(100)):
+        try:
+            link.execute("PRAGMA journal_mode=WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or not tries_left:
+                raise
+            time.sleep(0.05)

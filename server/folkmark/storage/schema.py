@@ -1,13 +1,14 @@
 """Creates the database, or brings it to this release's format."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from sqlalchemy import inspect, text
 
 from folkmark.errors import FolkmarkError
-from folkmark.storage.columns import now
-from folkmark.storage.database import SERVER, connection, current_settings, execute, writing
-from folkmark.storage.snapshots import write_snapshot
+from folkmark.storage.database import EVERYTHING, connection, execute, is_sqlite, writing
+from folkmark.storage.snapshots import keep_snapshot
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 
@@ -34,9 +35,7 @@ def migrate(*, back_up: bool = True) -> None:
             f" up to {known[-1]}). Upgrade Folkmark. Nothing was changed."
         )
     if version is not None and back_up:
-        folder = current_settings().data_dir / "backups"
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_snapshot(folder / f"format-{version}-{now():%Y%m%d-%H%M%S-%f}.db")
+        keep_snapshot(f"format-{version}")
     _upgrade()
 
 
@@ -46,5 +45,17 @@ def _upgrade() -> None:
 
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    with writing(SERVER):
+    with _without_cascades() if is_sqlite() else nullcontext(), writing(EVERYTHING):
         command.upgrade(config, "head")
+
+
+@contextmanager
+def _without_cascades() -> Iterator[None]:
+    """SQLite alters a table by copying and dropping it, which would delete what refers to it."""
+    link = connection().connection.dbapi_connection
+    assert link is not None
+    link.cursor().execute("PRAGMA foreign_keys=OFF")
+    try:
+        yield
+    finally:
+        link.cursor().execute("PRAGMA foreign_keys=ON")

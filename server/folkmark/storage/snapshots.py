@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from sqlalchemy import Column, Connection, ForeignKey, MetaData, Table, TableClause, select
+from sqlalchemy import Column, Connection, ForeignKey, Index, MetaData, Table, TableClause, select
 
 from folkmark.errors import InvalidInputError
 from folkmark.settings import sqlite_url
 from folkmark.storage import fulltext
-from folkmark.storage.columns import Id
+from folkmark.storage.columns import Id, now
 from folkmark.storage.database import (
     connection,
     current_settings,
@@ -39,6 +39,19 @@ def write_snapshot(path: Path) -> None:
         draft.replace(path)
 
 
+def keep_snapshot(occasion: str) -> Path:
+    """A backup that nobody asked for, ahead of a change that cannot be undone."""
+    path = kept_path(occasion)
+    write_snapshot(path)
+    return path
+
+
+def kept_path(occasion: str) -> Path:
+    folder = current_settings().data_dir / "backups"
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder / f"{occasion}-{now():%Y%m%d-%H%M%S-%f}.db"
+
+
 def copy_rows(source: Connection, tables: Iterable[TableClause]) -> None:
     """Copy whole tables from another database into the current one."""
     for table in tables:
@@ -54,10 +67,13 @@ def _snapshot_postgresql(path: Path) -> None:
         found.reflect(source, only=lambda name, _: not name.startswith(("huey_", "search_words")))
         portable = MetaData()
         tables = [_portable(table, portable) for table in found.sorted_tables]
-        with opened(replace(current_settings(), database_url=sqlite_url(path))), writing():
-            portable.create_all(connection())
-            fulltext.create_index()
-            copy_rows(source, [*tables, fulltext.search_words])
+        with opened(replace(current_settings(), database_url=sqlite_url(path))):
+            with writing():
+                portable.create_all(connection())
+                fulltext.create_index()
+                copy_rows(source, [*tables, fulltext.search_words])
+            # Like VACUUM INTO, leave a file that can be read from a read-only disk.
+            connection().exec_driver_sql("PRAGMA journal_mode=DELETE")
 
 
 def _portable(table: Table, metadata: MetaData) -> Table:
@@ -70,4 +86,6 @@ def _portable(table: Table, metadata: MetaData) -> Table:
         )
         for column in table.columns
     )
-    return Table(table.name, metadata, *columns)
+    # A later migration may refer to an index by its name.
+    indexes = (Index(index.name, *index.columns.keys()) for index in table.indexes)
+    return Table(table.name, metadata, *columns, *indexes)

@@ -1,5 +1,6 @@
 """Named values that every process shares. Each write gives the value a new version."""
 
+import logging
 import secrets
 from collections.abc import Iterable
 from typing import Any
@@ -13,6 +14,9 @@ from folkmark.storage.tables import stored_values
 GENERATION = "generation"
 # True on a server that holds the sample community.
 SAMPLE_DATA = "sample data"
+SECRET_KEY = "secret key"
+
+log = logging.getLogger(__name__)
 
 _VALUE = select(stored_values.c.value).where(stored_values.c.name == bindparam("name"))
 _VERSIONS = select(stored_values.c.name, stored_values.c.version).where(
@@ -21,8 +25,12 @@ _VERSIONS = select(stored_values.c.name, stored_values.c.version).where(
 
 
 def read_value(name: str) -> Any:
-    """The value, or None."""
-    return execute(_VALUE, {"name": name}).scalar()
+    """The value, or None. Each has a default or is computed again, so a damaged one is None."""
+    try:
+        return execute(_VALUE, {"name": name}).scalar()
+    except ValueError:
+        log.warning("The stored value “%s” is damaged, and is ignored", name)
+        return None
 
 
 def read_versions(names: Iterable[str]) -> dict[str, str]:
@@ -37,8 +45,8 @@ def write_value(name: str, value: Any, user_id: int | None = None) -> None:
 
 def secret_key() -> str:
     """The key that signs cookies: made at the first start, and the same on every machine."""
-    with writing(SERVER):
-        key: str | None = read_value("secret key")
-        if key is None:
-            write_value("secret key", key := secrets.token_hex(32))
-    return key
+    if read_value(SECRET_KEY) is None:
+        with writing(SERVER):
+            if read_value(SECRET_KEY) is None:
+                write_value(SECRET_KEY, secrets.token_hex(32))
+    return str(read_value(SECRET_KEY))
