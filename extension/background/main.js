@@ -1,0 +1,64 @@
+// Wires the browser's events to what the extension does in the background.
+
+import {
+  chosenServer,
+  connectAddress,
+  currentAccount,
+  setAccount,
+  watchConnectPage,
+} from "../shared/account.js";
+import { savableAddress } from "../shared/addresses.js";
+import { BLANK } from "../shared/fields.js";
+import { flashSaved, showKept } from "./badge.js";
+import { openResult, suggestResults } from "./keyword.js";
+import { save, sendKept } from "./sending.js";
+
+chrome.runtime.onInstalled.addListener(async ({ reason }) => {
+  await chrome.contextMenus.removeAll();
+  chrome.contextMenus.create({
+    id: "save-link",
+    title: "Save link to Folkmark",
+    contexts: ["link"],
+    targetUrlPatterns: ["http://*/*", "https://*/*"],
+  });
+  await watchConnectPage();
+  if (reason === "install" && !(await currentAccount())) await chrome.runtime.openOptionsPage();
+  await sendKept();
+});
+chrome.runtime.onStartup.addListener(() => sendKept());
+chrome.alarms.onAlarm.addListener(() => sendKept());
+chrome.storage.local.onChanged.addListener((changed) => changed.outbox && showKept());
+chrome.contextMenus.onClicked.addListener(({ linkUrl }) => saveLink(linkUrl));
+chrome.omnibox.setDefaultSuggestion({ description: "Search your Folkmark bookmarks" });
+chrome.omnibox.onInputChanged.addListener((text, suggest) => void suggestResults(text, suggest));
+chrome.omnibox.onInputEntered.addListener(openResult);
+chrome.runtime.onMessage.addListener((message, sender, respond) => {
+  answer(message, sender).then(respond, (error) => {
+    respond({ problem: { kind: "refused", message: error.message } });
+  });
+  return true;
+});
+
+async function answer(message, sender) {
+  if (!sender.url.startsWith(chrome.runtime.getURL(""))) return connect(message.account, sender);
+  return message.kind === "save" ? save(message.save, message.html) : sendKept(message.refusedToo);
+}
+
+/** Firefox also runs the script on the host's other ports, which may be other people's. */
+async function connect({ id, name, token }, sender) {
+  const server = await chosenServer();
+  if (!server || sender.url !== new URL(connectAddress(server)).href) return false;
+  await setAccount({ server, id, name, token });
+  sendKept();
+  return true;
+}
+
+async function saveLink(link) {
+  const owner = await currentAccount();
+  if (!owner) return chrome.runtime.openOptionsPage();
+  // Leaving `shared` out lets the user's setting decide.
+  const { shared, ...fields } = BLANK;
+  const url = savableAddress(link);
+  const { problem } = await save({ id: crypto.randomUUID(), owner, url, base: fields, fields });
+  if (!problem) await flashSaved();
+}

@@ -1,0 +1,50 @@
+// Lists the saves that have not reached the server.
+
+import { currentAccount, isSameAccount } from "../shared/account.js";
+import { withoutScheme } from "../shared/addresses.js";
+import { discard, keptSaves } from "../shared/outbox.js";
+import { byId, element } from "../shared/page.js";
+
+const NEXT_STEP = {
+  unreachable: "It is tried again every minute.",
+  disconnected: "Connect again to send it.",
+  refused: "Open the page and press the Folkmark button to correct it.",
+};
+
+export async function showKeptSaves() {
+  const [saves, account] = await Promise.all([keptSaves(), currentAccount()]);
+  byId("kept").hidden = !saves.length;
+  byId("send").hidden = !saves.some(({ owner }) => isSameAccount(owner, account));
+  byId("kept-list").replaceChildren(...saves.map((save) => row(save, account)));
+}
+
+/** In the JSON Lines that any Folkmark server imports, for when the first one is gone. */
+export async function downloadKeptSaves() {
+  const lines = (await keptSaves()).map(({ url, added, fields: { tag_names: tags, ...rest } }) => {
+    return `${JSON.stringify({ url, ...rest, tags, added })}\n`;
+  });
+  const href = URL.createObjectURL(new Blob(lines, { type: "application/jsonl" }));
+  element("a", { href, download: "folkmark-unsent.jsonl" }).click();
+}
+
+function row({ id, owner, url, added, fields, problem }, account) {
+  const name = fields.title || withoutScheme(url);
+  const when = new Date(added).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const onclick = () => confirm(`Discard “${name}”? It exists nowhere else.`) && discard(id);
+  const why = !isSameAccount(owner, account)
+    ? `Made for ${owner.name} at ${withoutScheme(owner.server)}. Connect that account to send it.`
+    : problem
+      ? `${problem.message} ${NEXT_STEP[problem.kind]}`
+      : "Being sent…";
+  const link = { href: url, target: "_blank", rel: "noopener noreferrer", dir: "auto" };
+  const about = element(
+    "div",
+    {},
+    element("a", link, name),
+    element("p", { className: "hint" }, [when, ...fields.tag_names].join(" · ")),
+    fields.notes && element("p", { className: "notes", dir: "auto" }, fields.notes),
+    element("p", { className: "why" }, why),
+  );
+  const button = { type: "button", className: "quiet", ariaLabel: `Discard ${name}`, onclick };
+  return element("li", {}, about, element("button", button, "Discard"));
+}

@@ -1,0 +1,73 @@
+// The options page: connects the extension to a server, and shows how things stand.
+
+import {
+  chosenServer,
+  connectAddress,
+  currentAccount,
+  forgetAccount,
+  presetServer,
+  stored,
+  watchConnectPage,
+} from "../shared/account.js";
+import { hostPattern } from "../shared/browser.js";
+import { applyTheme, byId, say } from "../shared/page.js";
+import { downloadKeptSaves, showKeptSaves } from "./kept.js";
+import { findServer, typedAddress } from "./server.js";
+
+const preset = await presetServer();
+
+async function show() {
+  const account = await currentAccount();
+  applyTheme(await stored("profile"));
+  byId("connection-heading").textContent = account
+    ? `Connected as ${account.name}`
+    : "Connect to your server";
+  byId("connect").textContent = account ? "Connect again" : "Connect";
+  byId("connect").classList.toggle("primary", !account);
+  byId("disconnect").hidden = !account;
+  await showKeptSaves();
+}
+
+async function connect() {
+  const url = typedAddress(byId("server").value);
+  if (!url) throw new Error("Enter the server's address, such as https://bookmarks.example.org.");
+  // Firefox asks only if nothing was awaited since the click.
+  if (!(await chrome.permissions.request({ origins: [hostPattern(url)] }))) {
+    throw new Error(`Folkmark needs your permission to reach ${url.host}.`);
+  }
+  try {
+    const server = await findServer(url);
+    byId("server").value = server;
+    await chrome.storage.local.set({ server });
+    await watchConnectPage();
+    await chrome.tabs.create({ url: connectAddress(server) });
+  } finally {
+    if (!preset) await dropOtherHosts();
+  }
+}
+
+/** A mistyped host, or the server before this one, is no longer the extension's business. */
+async function dropOtherHosts() {
+  const [{ origins }, server] = await Promise.all([chrome.permissions.getAll(), chosenServer()]);
+  const others = origins.filter((origin) => !server || origin !== hostPattern(server));
+  if (others.length) await chrome.permissions.remove({ origins: others });
+}
+
+byId("connection").onsubmit = (event) => {
+  event.preventDefault();
+  say("error", null);
+  connect().catch((error) => say("error", error.message));
+};
+byId("disconnect").onclick = forgetAccount;
+byId("send").onclick = () => chrome.runtime.sendMessage({ kind: "send kept", refusedToo: true });
+byId("download").onclick = downloadKeptSaves;
+chrome.storage.local.onChanged.addListener(show);
+
+Object.assign(byId("server"), { value: (await chosenServer()) ?? "", readOnly: Boolean(preset) });
+byId("preset-hint").hidden = !preset;
+const [{ shortcut }] = await chrome.commands.getAll();
+byId("shortcut").textContent = shortcut;
+byId("with-shortcut").hidden = !shortcut;
+await show();
+byId("main").hidden = false;
+byId(byId("server").value ? "connect" : "server").focus();
