@@ -1,6 +1,7 @@
 """Who is signed in, and the rule that every page needs it unless it says otherwise."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -9,6 +10,7 @@ from flask_login import LoginManager, UserMixin, current_user, login_user
 from werkzeug import Response
 
 from folkmark.api.mounting import is_api_request
+from folkmark.errors import NotFoundError
 from folkmark.library.tokens import create_token, holder_of, revoke_token
 from folkmark.library.users import User
 from folkmark.web.returning import referring_page, this_page
@@ -47,7 +49,9 @@ def sign_in(user: User) -> None:
 
 def sign_out() -> None:
     if current_user.is_authenticated:
-        revoke_token(me(), current_user.token_id)
+        # A change of password has ended it already.
+        with suppress(NotFoundError):
+            revoke_token(me(), current_user.token_id)
     session.clear()
 
 

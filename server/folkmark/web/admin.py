@@ -1,0 +1,119 @@
+"""The admin's pages: recomputing, the methods' settings, users and invitations."""
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from werkzeug import Response
+from werkzeug.exceptions import Forbidden
+
+from folkmark.errors import FolkmarkError
+from folkmark.jobs.leaving import remove_account
+from folkmark.jobs.ledger import failed_jobs, recent_jobs
+from folkmark.jobs.queue import start_job
+from folkmark.library import invitations
+from folkmark.library.preferences import change_method_settings, method_settings
+from folkmark.library.users import User, get_user, list_users, set_admin
+from folkmark.web.access import me
+from folkmark.web.excerpts import excerpt
+from folkmark.web.forms import refused
+from folkmark.web.returning import tell
+
+blueprint = Blueprint("admin", __name__, url_prefix="/admin")
+
+_USERS_PER_PAGE = 50
+
+
+@blueprint.before_request
+def require_admin() -> None:
+    if not me().is_admin:
+        raise Forbidden("Only an admin may do this.")
+
+
+@blueprint.get("")
+def index() -> str:
+    runs = recent_jobs("recompute", None)
+    return render_template(
+        "admin/index.html",
+        running=next((run for run in reversed(runs) if not run.ended), None),
+        last=next((run for run in runs if run.state == "done"), None),
+        settings=method_settings(),
+        failed=failed_jobs(),
+    )
+
+
+@blueprint.post("")
+def change_settings() -> Response:
+    try:
+        change_method_settings(request.form.to_dict())
+    except FolkmarkError as error:
+        return refused(error, index)
+    tell("The settings are saved. Damping applies from the next recompute.")
+    return redirect(url_for(".index"), 303)
+
+
+@blueprint.post("/recompute")
+def recompute() -> Response:
+    start_job("recompute")
+    return redirect(url_for(".index"), 303)
+
+
+@blueprint.get("/users")
+def users(secret: str = "", owner: User | None = None) -> str:
+    everyone = list_users()
+    return render_template(
+        "admin/users.html",
+        users={user.id: user for user in everyone},
+        listed=excerpt(everyone, _USERS_PER_PAGE),
+        invitations=invitations.list_invitations(),
+        link=secret and url_for("accounts.join_form", secret=secret, _external=True),
+        owner=owner,
+        days=invitations.LIFE.days,
+    )
+
+
+@blueprint.post("/users")
+def invite() -> Response | str:
+    try:
+        return users(invitations.invite("member", request.form.get("note", "")))
+    except FolkmarkError as error:
+        return refused(error, users)
+
+
+@blueprint.post("/invitations/<int:invitation_id>/withdraw")
+def withdraw(invitation_id: int) -> Response:
+    invitations.withdraw_invitation(invitation_id)
+    return _done("The link no longer works.")
+
+
+@blueprint.post("/users/<int:user_id>/password-link")
+def password_link(user_id: int) -> str:
+    user = get_user(user_id)
+    return users(invitations.invite("password", user=user), user)
+
+
+@blueprint.post("/users/<int:user_id>/role")
+def change_role(user_id: int) -> Response:
+    user, admin = _other_user(user_id), request.form.get("role") == "admin"
+    set_admin(user, admin)
+    return _done(f"{user.name} is {'now' if admin else 'no longer'} an admin.")
+
+
+@blueprint.get("/users/<int:user_id>/remove")
+def confirm_removal(user_id: int) -> str:
+    return render_template("admin/remove.html", user=_other_user(user_id))
+
+
+@blueprint.post("/users/<int:user_id>/remove")
+def remove(user_id: int) -> Response:
+    user = _other_user(user_id)
+    remove_account(user)
+    return _done(f"{user.name} is removed.")
+
+
+def _other_user(user_id: int) -> User:
+    if user_id == me().id:
+        raise FolkmarkError("Only another admin can do this to your account.")
+    return get_user(user_id)
+
+
+def _done(message: str) -> Response:
+    tell(message)
+    return redirect(url_for(".users"), 303)

@@ -1,0 +1,80 @@
+"""The dashboard: what to read and why, beside the topics and readers that explain it."""
+
+from flask import Blueprint, jsonify, render_template, request, url_for
+from werkzeug import Response
+
+from folkmark.discovery.recommendations import overview
+from folkmark.discovery.rediscovery import forgotten_bookmarks
+from folkmark.discovery.stock import take_stock
+from folkmark.errors import InvalidInputError
+from folkmark.jobs.intake import save_page
+from folkmark.library import dismissals
+from folkmark.library.drafts import Draft, Mode
+from folkmark.library.preferences import Preferences, revised
+from folkmark.storage.values import SAMPLE_DATA, read_value
+from folkmark.web.access import me
+from folkmark.web.returning import go_back, tell
+from folkmark.web.topic_map import draw_map
+
+blueprint = Blueprint("dashboard", __name__)
+
+_ARTICLES = 10
+_TOPICS = 13
+_FORGOTTEN_BESIDE = 3
+_PARAMETERS = {"article_method": "method", "d": "d"}
+
+
+@blueprint.get("/")
+def index() -> str:
+    user, ranking = me(), _ranking()
+    seen = overview(
+        user, ranking.article_method, ranking.d, articles=_ARTICLES, topics=_TOPICS, tags=0
+    )
+    return render_template(
+        "dashboard/index.html",
+        seen=seen,
+        ranking=ranking,
+        topic_map=draw_map(seen.topics),
+        topic_names={topic.id: topic.name.partition(" · ")[0] for topic in seen.topics.clusters},
+        forgotten=forgotten_bookmarks(user, max(_FORGOTTEN_BESIDE, 8 - len(seen.articles))),
+        stock=take_stock(user),
+        sample=read_value(SAMPLE_DATA),
+    )
+
+
+@blueprint.post("/recommendations/save")
+def save() -> Response:
+    """Adds no tags: those on show are other readers', and the user has not chosen them."""
+    url, title, description = (request.form.get(name, "") for name in ("url", "title", "about"))
+    saved = save_page(me(), Draft(url, title, description, unread=True, mode=Mode.FILL)).bookmark
+    message = "Saved to read later, and shared." if saved.shared else "Saved to read later."
+    return _report(message, edit=f"{request.script_root}/bookmarks/{saved.id}/edit")
+
+
+@blueprint.post("/recommendations/<key>/dismiss")
+def dismiss(key: str) -> Response:
+    dismissals.dismiss(me(), key)
+    return _report("Dismissed. It will not be offered again.", url_for(".undismiss", key=key))
+
+
+@blueprint.post("/recommendations/<key>/undismiss")
+def undismiss(key: str) -> Response:
+    dismissals.undismiss(me(), key)
+    return _report("It may be offered again.")
+
+
+def _ranking() -> Preferences:
+    """The user's choices, with those that the address makes for this one visit."""
+    typed = {field: request.args[n] for field, n in _PARAMETERS.items() if request.args.get(n)}
+    try:
+        return revised(me().preferences, typed) if typed else me().preferences
+    except InvalidInputError as error:
+        raise InvalidInputError(_PARAMETERS[error.field], str(error)) from None
+
+
+def _report(text: str, undo: str = "", edit: str = "") -> Response:
+    """The page's script shows the outcome in the article's place; without it, the page reloads."""
+    if request.accept_mimetypes.best == "application/json":
+        return jsonify(text=text, undo=undo, edit=edit)
+    tell(text, undo=undo)
+    return go_back(url_for(".index"))

@@ -1,0 +1,110 @@
+"""A user's own settings: preferences, tokens, the tag evaluation and the account."""
+
+from typing import get_args
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from werkzeug import Response
+
+from folkmark.errors import FolkmarkError, InvalidInputError
+from folkmark.jobs.leaving import remove_account
+from folkmark.jobs.ledger import recent_jobs
+from folkmark.jobs.queue import start_job
+from folkmark.learning.methods import ArticleMethod, ClusterMethod, TagMethod
+from folkmark.library.passwords import authenticate
+from folkmark.library.tokens import create_token, list_tokens, revoke_token
+from folkmark.library.users import change_preferences, set_password
+from folkmark.web.access import me, sign_in, sign_out
+from folkmark.web.forms import refused
+from folkmark.web.returning import go_back, tell
+
+blueprint = Blueprint("settings", __name__, url_prefix="/settings")
+
+_METHODS = {
+    "tag_method": get_args(TagMethod),
+    "article_method": get_args(ArticleMethod),
+    "cluster_method": get_args(ClusterMethod),
+}
+
+
+@blueprint.get("")
+def index() -> str:
+    return render_template("settings/preferences.html", methods=_METHODS)
+
+
+@blueprint.post("")
+def change() -> Response:
+    try:
+        change_preferences(me(), request.form.to_dict())
+    except FolkmarkError as error:
+        return refused(error, index)
+    tell("Your settings are saved.")
+    return go_back(url_for(".index"))
+
+
+@blueprint.get("/tokens")
+def tokens(secret: str = "") -> str:
+    return render_template("settings/tokens.html", tokens=list_tokens(me(), "api"), secret=secret)
+
+
+@blueprint.post("/tokens")
+def add_token() -> Response | str:
+    try:
+        return tokens(create_token(me(), "api", request.form.get("label", "")))
+    except FolkmarkError as error:
+        return refused(error, tokens)
+
+
+@blueprint.post("/tokens/<int:token_id>/revoke")
+def revoke(token_id: int) -> Response:
+    revoke_token(me(), token_id)
+    tell("The token is revoked.")
+    return redirect(url_for(".tokens"), 303)
+
+
+@blueprint.get("/evaluation")
+def evaluation() -> str:
+    job = next(iter(recent_jobs("evaluate", me().id, 1)), None)
+    return render_template("settings/evaluation.html", job=job)
+
+
+@blueprint.post("/evaluation")
+def evaluate() -> Response:
+    start_job("evaluate", me().id)
+    return redirect(url_for(".evaluation"), 303)
+
+
+@blueprint.get("/account")
+def account() -> str:
+    return render_template("settings/account.html")
+
+
+@blueprint.post("/account")
+def change_password() -> Response:
+    try:
+        _require_password("current")
+        set_password(me(), request.form.get("password", ""))
+    except FolkmarkError as error:
+        return refused(error, account)
+    sign_in(me())
+    tell("Your password is changed, and your other browsers are signed out.")
+    return redirect(url_for(".account"), 303)
+
+
+@blueprint.post("/account/delete")
+def delete_account() -> Response:
+    try:
+        _require_password("confirmation")
+        remove_account(me())
+    except FolkmarkError as error:
+        return refused(error, account)
+    sign_out()
+    tell("Your account is deleted, with all that it held.")
+    return redirect(url_for("accounts.sign_in_form"), 303)
+
+
+def _require_password(field: str) -> None:
+    """Guesses count as sign-in attempts, so an unattended browser gives no more of them."""
+    try:
+        authenticate(me().name, request.form.get(field, ""), request.remote_addr or "")
+    except InvalidInputError:
+        raise InvalidInputError(field, "This is not your password.") from None

@@ -1,0 +1,144 @@
+"""Lays a user's topics out as an island of circles: the heavy ones large, the related ones near."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from folkmark.discovery.clusters import Cluster, Topics
+
+SMALLEST_RADIUS = 35
+LARGEST_RADIUS = 66
+SMALLEST_TYPE = 11
+TONES = 4
+
+_GAP = 4
+_SHORE = 26
+"""Room around the circles for the island's contours."""
+_BEARINGS = np.exp(2j * np.pi * np.arange(48) / 48)
+_KINSHIP = 0.9
+"""How strongly a circle is drawn to its relatives, against the pull of the centre."""
+_LEADING = 1.18
+
+
+class Line(NamedTuple):
+    text: str
+    y: float
+    size: int
+    main: bool
+
+
+class Bubble(NamedTuple):
+    cluster: Cluster
+    x: int
+    y: int
+    radius: int
+    tone: int
+    """From 1 for the lightest to TONES."""
+    lines: list[Line]
+
+
+class TopicMap(NamedTuple):
+    bubbles: list[Bubble]
+    box: tuple[int, int, int, int]
+    """Left, top, width and height. One unit is meant to be drawn as about one pixel."""
+
+
+def draw_map(topics: Topics, width: int = 400, aspect: float = 0.9) -> TopicMap | None:
+    """The same topics give the same map. It is at least `width` wide; None without topics."""
+    if not topics.clusters:
+        return None
+    shares = _shares([cluster.weight for cluster in topics.clusters])
+    radii = tuple(round(SMALLEST_RADIUS + s * (LARGEST_RADIUS - SMALLEST_RADIUS)) for s in shares)
+    # Rounded, so that one more save seldom rearranges a map that its user has come to know.
+    related = tuple(tuple(round(value, 1) for value in row) for row in topics.relatedness)
+    bubbles = [
+        Bubble(cluster, x, y, radius, min(TONES, 1 + int(share * TONES)), _label(cluster, radius))
+        for cluster, share, radius, (x, y) in zip(
+            topics.clusters, shares, radii, _pack(radii, related, aspect), strict=True
+        )
+    ]
+    left = min(each.x - each.radius for each in bubbles) - _SHORE
+    top = min(each.y - each.radius for each in bubbles) - _SHORE
+    across = max(each.x + each.radius for each in bubbles) + _SHORE - left
+    down = max(each.y + each.radius for each in bubbles) + _SHORE - top
+    width = max(width, across)
+    return TopicMap(bubbles, (left - (width - across) // 2, top, width, down))
+
+
+def _shares(weights: list[int]) -> list[float]:
+    """From 0 to 1. Among many topics the lightest gets 0, which makes room and contrast."""
+    roots = [weight**0.5 for weight in weights]
+    floor = min(roots) * min(0.95, len(roots) / 12)
+    return [(root - floor) / (max(roots) - floor) for root in roots]
+
+
+@lru_cache(maxsize=256)
+def _pack(
+    radii: tuple[int, ...], related: tuple[tuple[float, ...], ...], aspect: float
+) -> list[tuple[int, int]]:
+    """Each circle in turn takes the best free place that touches an earlier one."""
+    reach, centres = np.array(radii) + _GAP / 2, np.zeros(len(radii), complex)
+    for new in range(1, len(radii)):
+        placed, apart = centres[:new], reach[:new] + reach[new]
+        places = (placed[:, None] + apart[:, None] * _BEARINGS).ravel()
+        gaps = np.abs(places[:, None] - placed) - apart
+        free = gaps.min(axis=1) > -0.01
+        places, gaps = places[free], gaps[free]
+        middle = np.average(placed, weights=reach[:new] ** 2)
+        astray = np.hypot((places - middle).real / aspect, (places - middle).imag)
+        kin = np.array(related[new][:new]) ** 3 + 1e-3
+        cost = astray + _KINSHIP / max(1, aspect) * gaps @ (kin / kin.sum())
+        centres[new] = places[cost.round(3).argmin()]
+    return [(round(centre.real), round(centre.imag)) for centre in centres.tolist()]
+
+
+def _label(cluster: Cluster, radius: int) -> list[Line]:
+    """The name's first part as large as fits, and below it those other parts that fit whole."""
+    first, *others = cluster.name.split(" · ")
+    room = 1.75 * radius
+    largest = min(19, 3 + radius // 4)
+    rows = [first] if _ems(first) * (SMALLEST_TYPE + 1) <= room else _halves(first)
+    size = max(SMALLEST_TYPE, min(largest, int(room / max(map(_ems, rows)))))
+    texts = [(_clipped(row, room / size), size, True) for row in rows]
+    fitting = [part for part in others if _ems(part) * SMALLEST_TYPE <= 1.65 * radius]
+    spare = (3 if radius > 46 else 2) - len(rows)
+    texts += [(part, SMALLEST_TYPE, False) for part in fitting[:spare]]
+    lines, y = [], -sum(size for _, size, _ in texts) * _LEADING / 2
+    for text, size, main in texts:
+        y += size * _LEADING
+        lines.append(Line(text, round(y - size * 0.25, 1), size, main))
+    return lines
+
+
+def _halves(text: str) -> list[str]:
+    """Broken at the separator nearest to the middle, if it has one."""
+    breaks = [found.end() for found in re.finditer(r"[-_ /:.](?=.)", text)]
+    if not breaks:
+        return [text]
+    at = min(breaks, key=lambda place: abs(2 * place - len(text)))
+    return [text[:at].rstrip() or text[:at], text[at:]]
+
+
+def _clipped(text: str, ems: float) -> str:
+    if _ems(text) <= ems:
+        return text
+    while _ems(text) > ems - 0.8:
+        text = text[:-1]
+    return text + "…"
+
+
+@lru_cache(maxsize=4096)
+def _ems(text: str) -> float:
+    """An estimate of the text's width: the server does not know the browser's font."""
+    return sum(map(_em, text))
+
+
+def _em(letter: str) -> float:
+    if unicodedata.east_asian_width(letter) in "WF":
+        return 1.0
+    if letter in "mwMW":
+        return 0.88
+    return 0.34 if letter in "fijlrtI-.:/ " else 0.7 if letter.isupper() else 0.6

@@ -1,0 +1,76 @@
+"""The clusters of tags, all together and one at a time."""
+
+from functools import partial
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from werkzeug import Response
+
+from folkmark.discovery import clusters
+from folkmark.errors import FolkmarkError
+from folkmark.library.bookmarks import Bookmark
+from folkmark.library.search.finding import Search, find_bookmarks
+from folkmark.library.users import user_names
+from folkmark.web.access import me
+from folkmark.web.admin import require_admin
+from folkmark.web.excerpts import excerpt
+from folkmark.web.forms import refused
+from folkmark.web.returning import tell
+from folkmark.web.topic_map import draw_map
+
+blueprint = Blueprint("topics", __name__, url_prefix="/topics")
+
+_MAPPED = 32
+_PER_PAGE = 48
+_TAGS_ON_CARD = 8
+_TAGS_AT_FIRST = 60
+_PAGES = 10
+# Clusters that only one user sees have negative ids.
+_ONE = "/<int(signed=True):cluster_id>"
+
+
+@blueprint.get("")
+def index() -> str:
+    found = clusters.visible_clusters(me(), tags=_TAGS_ON_CARD)
+    listed = excerpt(found, _PER_PAGE)
+    on_first_page = listed.place[0] == 1
+    return render_template(
+        "topics/index.html",
+        listed=listed,
+        topic_map=on_first_page and draw_map(clusters.user_topics(me(), _MAPPED, 0), 1100, 2.6),
+        memberships=sum(cluster.member for cluster in found),
+        total=len(found),
+    )
+
+
+@blueprint.get(_ONE)
+def show(cluster_id: int) -> str:
+    user, query = me(), f"cluster:{cluster_id}"
+    cluster = clusters.get_cluster(
+        user, cluster_id, None if "all" in request.args else _TAGS_AT_FIRST
+    )
+    search = partial(Search, query, cluster_tags=lambda _: [use.tag for use in cluster.uses])
+    own = find_bookmarks(user, search(), _PAGES)
+    shared = find_bookmarks(user, search("shared"), _PAGES * 5)
+    savers: dict[str, list[Bookmark]] = {}
+    for bookmark in shared.bookmarks:
+        savers.setdefault(bookmark.url_key, []).append(bookmark)
+    return render_template(
+        "topics/show.html",
+        cluster=cluster,
+        query=query,
+        own=own,
+        shared=shared,
+        shared_pages=list(savers.values())[:_PAGES],
+        names=user_names({bookmark.user_id for bookmark in shared.bookmarks}),
+    )
+
+
+@blueprint.post(_ONE)
+def rename(cluster_id: int) -> Response:
+    require_admin()
+    try:
+        clusters.rename_cluster(me(), cluster_id, request.form.get("name", ""))
+    except FolkmarkError as error:
+        return refused(error, lambda: show(cluster_id))
+    tell("The topic is renamed for everyone.")
+    return redirect(url_for(".show", cluster_id=cluster_id), 303)
