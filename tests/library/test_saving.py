@@ -79,8 +79,9 @@ def test_a_refused_draft_costs_the_others_in_its_batch_nothing(app, ada):
         ("notes", "x" * (limits.NOTES_LENGTH + 1)),
         ("tags", [f"t{n}" for n in range(limits.TAGS_PER_BOOKMARK + 1)]),
         ("url", "javascript:alert(1)"),
+        ("url", f"https://{'a.' * 200}example/"),
     ],
-    ids=["title", "notes", "tags", "url"],
+    ids=["title", "notes", "tags", "scheme", "host"],
 )
 def test_a_bad_value_names_its_field(app, ada, field, value):
     with app.app_context(), pytest.raises(InvalidInputError) as refusal:

@@ -11,6 +11,8 @@ from folkmark import limits
 from folkmark.errors import InvalidInputError
 
 _READER_MODE = "about:reader?url="
+_HOST_LENGTH = 254
+"""What DNS allows, with a final dot."""
 _TRACKING = re.compile(
     r"(utm_[a-z_]+|fbclid|gclid|gclsrc|dclid|gbraid|wbraid|msclkid|yclid|twclid|igshid"
     r"|mc_cid|mc_eid|_hsenc|_hsmi|mkt_tok|vero_id|oly_anon_id|oly_enc_id)(=|$)",
@@ -51,7 +53,7 @@ def parse_address(entered: str) -> Address:
         normal = _NORMAL.fullmatch(ada_url.normalize_url(url))
     except ValueError:
         normal = None
-    if not normal:
+    if not normal or len(normal[3]) > _HOST_LENGTH:
         raise InvalidInputError("url", "The address has no valid host name or port.")
     scheme, user, host, port, path, query, fragment = normal.groups("")
     if query:
