@@ -39,6 +39,15 @@ def test_rss_gives_one_plain_entry_for_each_page():
     )
 
 
+def test_a_huge_feed_gives_its_first_entries():
+    items = "".join(f"<item><link>/{number}</link></item>" for number in range(20_000))
+    entries = parse_feed(
+        f'<rss version="2.0"><channel>{items}</channel></rss>'.encode(), URL
+    ).entries
+    assert 1000 < len(entries) < 20_000
+    assert [e.url for e in entries] == [f"https://tea.example/{n}" for n in range(len(entries))]
+
+
 def test_content_is_never_taken_for_an_address_or_a_file_name(tmp_path):
     (tmp_path / "feed").write_bytes(RSS)
     with Site() as site:

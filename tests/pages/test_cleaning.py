@@ -64,7 +64,9 @@ def test_an_article_keeps_its_shape_and_loses_its_surroundings():
     ]
 
 
-@pytest.mark.parametrize("prose", ["Tea.", PROSE, f"<p>{PROSE}" * 9000])
+@pytest.mark.parametrize(
+    "prose", ["Tea.", PROSE, f"<p>{PROSE}" * 9000], ids=["short", "article", "huge"]
+)
 def test_code_citations_and_form_values_are_never_text(prose):
     page = clean_html(
         f"""<body><script>SECRET</script><style>SECRET</style><p>Before <cite>SECRET</cite> after
@@ -76,6 +78,11 @@ def test_code_citations_and_form_values_are_never_text(prose):
     )
     assert "SECRET" not in page.text
     assert "Before after" in page.text
+
+
+def test_a_headline_that_the_title_lacks_is_kept():
+    body = f"<main><h1>Cooler water</h1><div class='entry-content'>{f'<p>{PROSE}</p>' * 3}</div>"
+    assert clean_html(f"<title>Blog</title>{body}", URL).text.startswith("Cooler water\n\nGreen")
 
 
 def test_a_page_of_links_keeps_their_text():

@@ -1,8 +1,10 @@
 """Reads RSS and Atom feeds into plain text."""
 
 import io
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any
 
 import feedparser
@@ -13,6 +15,9 @@ from folkmark.errors import InvalidInputError
 from folkmark.formats.markup import html_to_text, one_line, web_address
 
 SUMMARY_LENGTH = 2000
+
+_MOST_TAGS = 30_000
+_TAG = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|<", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +47,7 @@ def parse_feed(content: bytes, url: str) -> Feed:
         content = convert_to_utf8(headers, content, {}).replace(b"<!ENTITY", b"<!IGNORE")
         # Given a stream, feedparser takes nothing for an address or a file name.
         parsed = feedparser.parse(
-            io.BytesIO(content),
+            io.BytesIO(_newest_part(content)),
             response_headers=headers | {"content-type": "application/xml; charset=utf-8"},
             resolve_relative_uris=False,
             sanitize_html=False,
@@ -57,6 +62,12 @@ def parse_feed(content: bytes, url: str) -> Feed:
             entries.setdefault(entry.url, entry)
     site_url = web_address(url, parsed.feed.get("link", ""))
     return Feed(_title(parsed.feed), site_url, list(entries.values()))
+
+
+def _newest_part(content: bytes) -> bytes:
+    """A thousand entries or so. feedparser is slow over many tags, and reads a cut feed well."""
+    cut = next(islice(_TAG.finditer(content), _MOST_TAGS, None), None)
+    return content[: cut.start()] if cut else content
 
 
 def _entry(item: Any, feed_url: str) -> FeedEntry | None:

@@ -19,7 +19,8 @@ _TEXT_TYPES = ("text/plain", "text/markdown", "text/x-")
 def clean_html(html: str, url: str) -> CleanPage:
     """Raises FetchError("blocked") for a challenge or a consent wall."""
     markup = affordable_part(html)
-    page = replace(read_metadata(markup, url), text=main_text(markup))
+    page = read_metadata(markup, url)
+    page = replace(page, text=main_text(markup, page.title))
     refuse_wall(page, markup, url)
     return page
 

@@ -4,7 +4,8 @@ import warnings
 
 from lxml import etree, html
 
-from folkmark.formats.markup import HIDDEN, parse_html, visible_text
+from folkmark import limits
+from folkmark.formats.markup import HIDDEN, one_line, parse_html, visible_text
 
 # Its downloader, which is never used here, warns on import that it lacks SOCKS support.
 with warnings.catch_warnings(action="ignore"):
@@ -15,6 +16,7 @@ _SHORTEST_ARTICLE = 200
 _MOST_ELEMENTS = 8000
 _DEEPEST = 80
 _TOO_COMPLEX = f"count(//*) > {_MOST_ELEMENTS} or {'/*' * _DEEPEST}"
+_HEADLINE = "string(//h1[ancestor::article or ancestor::main])"
 _FURNITURE = ("nav", "aside", "footer")
 _HTML_NAMES = {
     "head": "h2",
@@ -27,7 +29,7 @@ _HTML_NAMES = {
 }
 
 
-def main_text(markup: str) -> str:
+def main_text(markup: str, title: str) -> str:
     """The article; or all visible text, where the page has none or is too complex to search."""
     root = parse_html(markup)
     # trafilatura would drop these too, but only after copying and searching them several times.
@@ -38,7 +40,13 @@ def main_text(markup: str) -> str:
     text = (
         visible_text(next(root.iter("main"), root)) if root.xpath(_TOO_COMPLEX) else _article(root)
     )
-    return text if len(text) >= _SHORTEST_ARTICLE else visible_text(parse_html(markup))
+    if len(text) < _SHORTEST_ARTICLE:
+        return visible_text(parse_html(markup))
+    # trafilatura often drops the headline, which matters where the title says something else.
+    headline = one_line(root.xpath(_HEADLINE))[: limits.TITLE_LENGTH]
+    if headline in title or headline in text:
+        return text
+    return f"{headline}\n\n{text}"[: limits.PAGE_TEXT_LENGTH]
 
 
 def _article(root: html.HtmlElement) -> str:
