@@ -1,0 +1,166 @@
+"""The form that saves or edits a bookmark, and what it asks for while it is filled in."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from flask import Blueprint, get_template_attribute, redirect, render_template, request, url_for
+from werkzeug import Response
+
+from folkmark import limits
+from folkmark.discovery.suggestions import TagSuggestion, suggest_for_bookmarks, suggest_tags
+from folkmark.errors import FolkmarkError, InvalidInputError, NotFoundError
+from folkmark.formats.tagnames import clean_tags
+from folkmark.jobs import previews
+from folkmark.jobs.intake import save_page, suggest_for_page
+from folkmark.library.bookmarks import Bookmark, find_bookmark, get_bookmark, shared_bookmarks
+from folkmark.library.drafts import Draft, Mode
+from folkmark.library.saving import save_bookmark
+from folkmark.library.tags import used_tags
+from folkmark.pages.page import CleanPage
+from folkmark.web.access import me
+from folkmark.web.forms import refused
+from folkmark.web.parameters import text, texts, whole_number
+from folkmark.web.returning import local_address, referring_page, tell
+
+blueprint = Blueprint("editing", __name__)
+
+_BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
+_COMPLETIONS = 8
+
+
+@blueprint.get("/bookmarks/new")
+def new() -> str:
+    """Fetches nothing, so that it opens at once and no link can make the server ask for a page."""
+    draft = _copy(whole_number("copy", text("copy"))) if text("copy") else _typed()
+    with suppress(InvalidInputError):
+        if stored := find_bookmark(me(), draft.url or ""):
+            return _form(_with_additions(stored, draft), stored)
+    return _form(replace(draft, shared=me().preferences.share_by_default))
+
+
+@blueprint.post("/bookmarks/new")
+def create() -> str | Response:
+    # Whoever fills in a blank form has not seen what may be stored under this address.
+    draft = replace(_typed(), mode=Mode.MERGE)
+    try:
+        saved = save_page(me(), draft, scraping="later" if draft.title else "wait")
+    except FolkmarkError as error:
+        return refused(error, lambda: _form(draft))
+    if saved.before:
+        return _done("You had saved this page already. Any new tags and notes were added to it.")
+    return _done(f"Saved “{saved.bookmark.title or saved.bookmark.host}”.")
+
+
+@blueprint.get("/bookmarks/<int:bookmark_id>/edit")
+def edit(bookmark_id: int) -> str:
+    stored = get_bookmark(me(), bookmark_id)
+    return _form(stored, stored)
+
+
+@blueprint.post("/bookmarks/<int:bookmark_id>/edit")
+def update(bookmark_id: int) -> str | Response:
+    stored = get_bookmark(me(), bookmark_id)
+    draft = replace(_typed(), id=stored.id, archived="archived" in request.form)
+    try:
+        save_bookmark(me(), draft)
+    except FolkmarkError as error:
+        return refused(error, lambda: _form(draft, stored))
+    return _done("Saved your changes.")
+
+
+@blueprint.post("/bookmarks/preview")
+def preview() -> dict[str, Any]:
+    """The suggestions for what is typed so far, and what the page or the library says of it."""
+    user, draft = me(), _typed()
+    url = draft.url or ""
+    try:
+        stored = find_bookmark(user, url)
+        # The page is asked for first, so that the wait for a slow one is not spent twice.
+        page = None if stored else previews.fetched_page(user, url)
+        if stored or page:
+            offers = suggest_for_page(
+                user, url, title=text("title"), description=text("description"), chosen=typed_tags()
+            )
+        else:
+            offers = _offers(draft, None)
+    except InvalidInputError:
+        stored, page, offers = None, None, []
+    return {
+        "title": page.title[: limits.TITLE_LENGTH] if page else "",
+        "description": page.description[: limits.DESCRIPTION_LENGTH] if page else "",
+        "saved": url_for(".edit", bookmark_id=stored.id) if stored else None,
+        "offers": get_template_attribute("library/tagging.html", "offered")(offers),
+    }
+
+
+@blueprint.get("/tags/complete")
+def complete() -> list[dict[str, Any]]:
+    found = used_tags(me(), containing=text("q")[: limits.TAG_LENGTH], limit=_COMPLETIONS)
+    return [{"name": tag.name, "uses": tag.uses} for tag in found]
+
+
+def typed_tags() -> list[str]:
+    """Those in the field, then the suggestions that are ticked."""
+    return list(clean_tags([*texts("tags"), *texts("offer")]))
+
+
+def _typed() -> Draft:
+    url = text("url").strip()
+    return Draft(
+        url=f"https://{url}" if _BARE_HOST.match(url) else url,
+        title=text("title"),
+        description=text("description"),
+        notes=text("notes"),
+        tags=typed_tags(),
+        shared="shared" in request.form,
+        unread="unread" in request.form,
+    )
+
+
+def _copy(bookmark_id: int) -> Draft:
+    for shared in shared_bookmarks([bookmark_id]).values():
+        return Draft(shared.url, shared.title, shared.description, "", shared.tags)
+    raise NotFoundError("This bookmark is not shared.")
+
+
+def _with_additions(stored: Bookmark, given: Draft) -> Bookmark:
+    """What a link to the form brings is put beside what is stored, never in its place."""
+    notes = "" if (given.notes or "") in stored.notes else given.notes
+    return stored._replace(
+        title=stored.title or given.title or "",
+        description=stored.description or given.description or "",
+        notes="\n\n".join(filter(None, (stored.notes, notes))),
+        tags=list(clean_tags([*stored.tags, *(given.tags or ())])),
+    )
+
+
+def _offers(shown: Draft | Bookmark, stored: Bookmark | None) -> list[TagSuggestion]:
+    tags = list(shown.tags or ())
+    with suppress(InvalidInputError):
+        if stored:
+            return suggest_for_bookmarks(me(), [stored._replace(tags=tags)])[0]
+        title = (shown.title or "")[: limits.TITLE_LENGTH]
+        page = CleanPage(title, (shown.description or "")[: limits.DESCRIPTION_LENGTH])
+        return suggest_tags(me(), shown.url or "", page, chosen=tags)
+    return []
+
+
+def _form(shown: Draft | Bookmark, stored: Bookmark | None = None) -> str:
+    back = local_address(text("next")) if request.method == "POST" else referring_page()
+    return render_template(
+        "library/form.html",
+        shown=shown,
+        stored=stored,
+        offers=_offers(shown, stored),
+        back=back if back and not back.startswith(url_for(".new")) else url_for("bookmarks.index"),
+        auto_close="auto_close" in request.values,
+    )
+
+
+def _done(message: str) -> str | Response:
+    if "auto_close" in request.values:
+        return render_template("library/saved.html", message=message)
+    tell(message)
+    return redirect(local_address(text("next")) or url_for("bookmarks.index"), 303)

@@ -1,0 +1,64 @@
+"""The pages on which a user renames, merges and deletes tags."""
+
+from flask import Blueprint, render_template, request, url_for
+from werkzeug import Response
+
+from folkmark import limits
+from folkmark.discovery.merging import proposed_merges
+from folkmark.errors import FolkmarkError, InvalidInputError
+from folkmark.library import retagging
+from folkmark.library.tags import used_tags
+from folkmark.web.access import me
+from folkmark.web.actions import announce
+from folkmark.web.forms import refused
+from folkmark.web.parameters import one_of, paged, text, texts
+from folkmark.web.returning import go_back
+
+blueprint = Blueprint("tags", __name__)
+
+_PER_PAGE = 120
+_SORTS = {"uses": "Most used", "name": "A to Z", "rare": "Least used"}
+
+
+@blueprint.get("/tags")
+def index() -> str:
+    sort = one_of("sort", _SORTS)
+    tags = used_tags(me(), containing=text("q")[: limits.TAG_LENGTH + 1])
+    if sort != "uses":
+        tags.sort(key=lambda tag: (tag.uses if sort == "rare" else 0, tag.key))
+    page = paged(lambda limit, offset: (len(tags), tags[offset : offset + limit]), _PER_PAGE)
+    return render_template(
+        "library/tags.html", page=page, sort=sort, sorts=_SORTS, proposals=proposed_merges(me())
+    )
+
+
+@blueprint.post("/tags")
+def change() -> Response:
+    try:
+        if not (names := texts("tag")):
+            raise InvalidInputError("tag", "Select at least one tag first.")
+        if "delete" in request.form:
+            announce(retagging.delete_tags(me(), names))
+        else:
+            announce(retagging.merge_tags(me(), dict.fromkeys(names, text("name"))))
+    except FolkmarkError as error:
+        return refused(error, index)
+    return go_back(url_for(".index"))
+
+
+@blueprint.get("/tags/merges")
+def merges() -> str:
+    return render_template("library/merges.html", proposals=proposed_merges(me()))
+
+
+@blueprint.post("/tags/merges")
+def merge() -> Response:
+    """Each pair is the tag to merge and the one to keep, around a comma, which no tag has."""
+    pairs = [pair.partition(",") for pair in texts("only") or texts("pair")]
+    try:
+        if not pairs:
+            raise InvalidInputError("pair", "Tick at least one pair of tags first.")
+        announce(retagging.merge_tags(me(), {name: into for name, _, into in pairs}))
+    except FolkmarkError as error:
+        return refused(error, merges)
+    return go_back(url_for(".merges"))

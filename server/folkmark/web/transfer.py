@@ -1,0 +1,64 @@
+"""Moving in and out: uploads of other services' exports, their reports, and downloads."""
+
+from flask import Blueprint, redirect, render_template, request, stream_with_context, url_for
+from werkzeug import Response
+from werkzeug.datastructures import FileStorage
+
+from folkmark.errors import FolkmarkError, InvalidInputError, NotFoundError
+from folkmark.formats.writing import ExportFormat
+from folkmark.jobs import ledger
+from folkmark.jobs.imports import start_import
+from folkmark.library.exporting import export_library
+from folkmark.storage.columns import now
+from folkmark.web.access import me
+from folkmark.web.forms import refused
+from folkmark.web.parameters import one_of
+from folkmark.web.security import takes_uploads
+
+blueprint = Blueprint("transfer", __name__)
+
+_MEDIA_TYPES: dict[ExportFormat, str] = {
+    "jsonl": "application/jsonl",
+    "html": "text/html",
+    "csv": "text/csv",
+}
+
+
+@blueprint.get("/import")
+def index() -> str:
+    return render_template("library/transfer.html", jobs=ledger.recent_jobs("import", me().id))
+
+
+@blueprint.post("/import")
+@takes_uploads
+def upload() -> Response:
+    try:
+        file = uploaded_file()
+    except FolkmarkError as error:
+        return refused(error, index)
+    job = start_import(me(), file.stream, file.filename or "")
+    return redirect(url_for(".report", job_id=job.id), 303)
+
+
+@blueprint.get("/import/<int:job_id>")
+def report(job_id: int) -> str:
+    job = ledger.get_job(me(), job_id)
+    if job.kind != "import":
+        raise NotFoundError("There is no such import.")
+    return render_template("library/report.html", job=job)
+
+
+@blueprint.get("/export")
+def export() -> Response:
+    kind = one_of("format", _MEDIA_TYPES)
+    return Response(
+        stream_with_context(export_library(me(), kind)),
+        mimetype=_MEDIA_TYPES[kind],
+        headers={"Content-Disposition": f"attachment; filename=folkmark-{now():%Y-%m-%d}.{kind}"},
+    )
+
+
+def uploaded_file() -> FileStorage:
+    if file := request.files.get("file"):
+        return file
+    raise InvalidInputError("file", "Choose a file first.")

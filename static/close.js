@@ -1,0 +1,3 @@
+// Closes a window that another page opened just to save a bookmark.
+
+window.close();

@@ -1,0 +1,87 @@
+// Completes the tag under the caret from the user's own, in every input that has data-complete.
+
+function completeIn(input) {
+  const list = Object.assign(document.createElement("ul"), { id: `${input.name}-completions` });
+  Object.assign(list, { className: "completions", role: "listbox", ariaLabel: "Your tags", hidden: true });
+  Object.assign(input, { role: "combobox", ariaAutoComplete: "list", ariaExpanded: "false" });
+  input.setAttribute("aria-controls", list.id);
+  input.after(list);
+  let asked = 0;
+  let active = -1;
+
+  function parts() {
+    const { value, selectionStart: caret } = input;
+    const start = value.slice(0, caret).lastIndexOf(",") + 1;
+    const end = `${value},`.indexOf(",", caret);
+    return [value.slice(0, start), value.slice(start, end).trim(), value.slice(end + 1)];
+  }
+
+  function activate(index) {
+    active = index;
+    [...list.children].forEach((option, place) => (option.ariaSelected = String(place === index)));
+    if (index < 0) input.removeAttribute("aria-activedescendant");
+    else input.setAttribute("aria-activedescendant", list.children[index].id);
+  }
+
+  function show(tags) {
+    list.replaceChildren(...tags.map(({ name, uses }, place) => {
+      const option = Object.assign(document.createElement("li"), { id: `${list.id}-${place}`, role: "option" });
+      option.dataset.name = name;
+      option.append(
+        Object.assign(document.createElement("bdi"), { textContent: name }),
+        Object.assign(document.createElement("small"), { textContent: uses }),
+      );
+      return option;
+    }));
+    list.hidden = !tags.length;
+    input.ariaExpanded = String(!list.hidden);
+    activate(-1);
+  }
+
+  function close() {
+    asked += 1;
+    show([]);
+  }
+
+  function choose(option) {
+    const [before, , after] = parts();
+    const head = `${before}${before && " "}${option.dataset.name}${"single" in input.dataset ? "" : ", "}`;
+    input.value = head + after.trimStart();
+    input.setSelectionRange(head.length, head.length);
+    close();
+    input.dispatchEvent(new Event("change", { bubbles: true }));
+  }
+
+  input.addEventListener("input", async () => {
+    const [before, typed, after] = parts();
+    if (!typed) return close();
+    const turn = (asked += 1);
+    const tags = await fetch(`${input.dataset.complete}?${new URLSearchParams({ q: typed })}`)
+      .then((answer) => answer.json())
+      .catch(() => []);
+    const chosen = `${before}${after}`.toLowerCase().split(",").map((name) => name.trim());
+    if (turn === asked) show(tags.filter(({ name }) => !chosen.includes(name.toLowerCase())));
+  });
+
+  input.addEventListener("keydown", (event) => {
+    if (list.hidden || event.isComposing) return;
+    const options = list.children;
+    if (event.key === "ArrowDown") activate((active + 1) % options.length);
+    else if (event.key === "ArrowUp") activate((active < 1 ? options.length : active) - 1);
+    else if (event.key === "Escape") close();
+    else if (event.key === "Tab" && !event.shiftKey) choose(options[Math.max(active, 0)]);
+    else if (event.key === "Enter" && active >= 0) choose(options[active]);
+    else return;
+    event.preventDefault();
+  });
+
+  // On pressing, not on clicking: by then the input would have lost the focus and closed the list.
+  list.addEventListener("mousedown", (event) => {
+    event.preventDefault();
+    const option = event.target.closest("li");
+    if (option) choose(option);
+  });
+  input.addEventListener("blur", close);
+}
+
+document.querySelectorAll("[data-complete]").forEach(completeIn);

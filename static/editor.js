@@ -1,0 +1,70 @@
+// Keeps the bookmark form's suggestions in step with what is typed, and fills in the page's title.
+
+const form = document.querySelector(".editor");
+const { url, title, description, tags } = form.elements;
+const offers = document.getElementById("offers");
+const known = document.getElementById("known");
+/** By field, what the page put there; null once the user has typed in it. */
+const filled = new Map();
+let asked = 0;
+let lastSent = "";
+
+function clearFilled() {
+  for (const [field, text] of filled) if (field.value === text) field.value = "";
+}
+
+function show(preview) {
+  for (const field of [title, description]) {
+    if (field.value || filled.get(field) === null || !preview[field.name]) continue;
+    field.value = preview[field.name];
+    filled.set(field, field.value);
+  }
+  known.hidden = !preview.saved || preview.saved === form.dataset.stored;
+  if (preview.saved) known.querySelector("a").href = preview.saved;
+
+  const focused = offers.contains(document.activeElement);
+  const opened = offers.querySelector("details")?.open;
+  // The server's own template, in which every name and reason is escaped.
+  offers.innerHTML = preview.offers;
+  if (opened) offers.querySelector("details")?.setAttribute("open", "");
+  if (focused) (offers.querySelector("input") ?? tags).focus();
+}
+
+async function refresh() {
+  const body = new URLSearchParams(new FormData(form));
+  body.delete("notes");
+  if (!url.value.trim() || String(body) === lastSent) return;
+  lastSent = String(body);
+  const turn = (asked += 1);
+  const preview = await fetch(form.dataset.preview, { method: "POST", body })
+    .then((answer) => answer.json())
+    .catch(() => null);
+  if (preview && turn === asked) show(preview);
+}
+
+offers.addEventListener("change", ({ target }) => {
+  const before = tags.value.replace(/[\s,]+$/, "");
+  tags.value = `${before}${before && ", "}${target.value}, `;
+  // The field alone says what is chosen, so that deleting a tag there takes it away.
+  target.checked = false;
+  target.closest("label").classList.add("taken");
+});
+
+form.addEventListener("input", ({ target, inputType }) => {
+  if (target === title || target === description) filled.set(target, null);
+  if (target === url) clearFilled();
+  const pasted = target === url && inputType === "insertFromPaste";
+  if (pasted || (target === tags && /(^|,)\s*$/.test(tags.value))) refresh();
+});
+
+form.addEventListener("change", ({ target }) => {
+  // Leaving the tags for a suggestion must not move that suggestion from under the pointer.
+  if (target !== tags || !offers.matches(":hover")) refresh();
+});
+
+form.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
+});
+
+tags.setSelectionRange(tags.value.length, tags.value.length);
+if (!form.dataset.stored) refresh();
