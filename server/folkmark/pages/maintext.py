@@ -12,10 +12,10 @@ with warnings.catch_warnings(action="ignore"):
     import trafilatura
 
 _SHORTEST_ARTICLE = 200
-# trafilatura's time grows faster than either of these, and few articles come near them.
-_MOST_ELEMENTS = 8000
-_DEEPEST = 80
-_TOO_COMPLEX = f"count(//*) > {_MOST_ELEMENTS} or {'/*' * _DEEPEST}"
+# Removing an element joins the text around it, which takes time by the square of its siblings.
+_TOO_WIDE = "boolean(//*[*[1000]])"
+# trafilatura's time grows faster than elements, text and depth; few articles come near these.
+_TOO_COMPLEX = f"count(//*) > 8000 or string-length(/) > 1000000 or {'/*' * 80}"
 _HEADLINE = "string(//h1[ancestor::article or ancestor::main])"
 _FURNITURE = ("nav", "aside", "footer")
 _HTML_NAMES = {
@@ -32,14 +32,12 @@ _HTML_NAMES = {
 def main_text(markup: str, title: str) -> str:
     """The article; or all visible text, where the page has none or is too complex to search."""
     root = parse_html(markup)
-    # trafilatura would drop these too, but only after copying and searching them several times.
-    etree.strip_elements(root, *HIDDEN, *_FURNITURE, "meta", "link", "img", with_tail=False)
-    for listing in list(root.iter("pre")):
-        # Highlighting makes most of the elements of a page of code.
-        etree.strip_tags(listing, "span")
-    text = (
-        visible_text(next(root.iter("main"), root)) if root.xpath(_TOO_COMPLEX) else _article(root)
-    )
+    plain = root.xpath(_TOO_WIDE)
+    if not plain:
+        # trafilatura would drop these too, but only after copying and searching them.
+        etree.strip_elements(root, *HIDDEN, *_FURNITURE, "meta", "link", "img", with_tail=False)
+        plain = root.xpath(_TOO_COMPLEX)
+    text = visible_text(next(root.iter("main"), root)) if plain else _article(root)
     if len(text) < _SHORTEST_ARTICLE:
         return visible_text(parse_html(markup))
     # trafilatura often drops the headline, which matters where the title says something else.
