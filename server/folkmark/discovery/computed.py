@@ -30,7 +30,8 @@ def encode_grouping(grouping: Grouping) -> list[Any]:
 def decode_grouping(method: ClusterMethod, value: Any) -> Grouping:
     try:
         return Grouping(
-            method, tuple(Group(int(n), name, tuple(tags)) for n, name, tags in value or ())
+            method,
+            tuple(Group(int(n), str(name), tuple(map(str, tags))) for n, name, tags in value or ()),
         )
     except (TypeError, ValueError):
         log.warning("Stored clusters are damaged; the next recompute replaces them")

@@ -4,9 +4,9 @@ from sqlalchemy import func, select
 
 from folkmark.errors import FolkmarkError
 from folkmark.library import fetch_queue
-from folkmark.library.bookmarks import all_bookmarks
+from folkmark.library.bookmarks import all_bookmarks, own_bookmarks
 from folkmark.library.users import User
-from folkmark.storage.database import current_settings, read_pairs
+from folkmark.storage.database import current_settings, read_pairs, writing
 from folkmark.storage.tables import bookmarks
 
 
@@ -19,7 +19,10 @@ def check_links(user: User) -> None:
     """Queue every page of the user for a gentle fetch."""
     require_fetching()
     for batch in all_bookmarks(user):
-        fetch_queue.plan_fetches(batch, fetch_queue.CHECK)
+        with writing(user.id):
+            # Read again under the lock, as some may have been deleted since.
+            still = own_bookmarks(user, [bookmark.id for bookmark in batch])
+            fetch_queue.plan_fetches(still.values(), fetch_queue.CHECK)
 
 
 def link_states(user: User) -> dict[str, int]:

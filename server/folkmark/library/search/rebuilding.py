@@ -1,6 +1,6 @@
 """Finds out whether the search index is damaged, and builds it again from the bookmarks."""
 
-from sqlalchemy import func, select, text
+from sqlalchemy import func, select
 from sqlalchemy.exc import DatabaseError
 
 from folkmark.library.bookmarks import all_bookmarks
@@ -8,7 +8,7 @@ from folkmark.library.copies import read_copies
 from folkmark.library.search.index import PARTS, Part, index_bookmarks, index_texts
 from folkmark.library.users import list_users
 from folkmark.storage import fulltext
-from folkmark.storage.database import SERVER, execute, is_sqlite, writing
+from folkmark.storage.database import SERVER, execute, writing
 from folkmark.storage.tables import bookmarks
 
 
@@ -17,16 +17,7 @@ def index_is_sound() -> bool:
     headings = select(func.count()).where(fulltext.search_words.c.rowid % PARTS == Part.HEADING)
     missing = select(func.count() - headings.scalar_subquery()).select_from(bookmarks)
     try:
-        if is_sqlite():
-            # Walks every posting list without taking the write lock, as 'integrity-check' would.
-            execute(
-                text(
-                    "CREATE VIRTUAL TABLE IF NOT EXISTS temp.search_terms"
-                    " USING fts5vocab(main, search_words, row)"
-                )
-            )
-            execute(text("SELECT sum(cnt) FROM temp.search_terms")).one()
-        return bool(execute(missing).scalar_one() == 0)
+        return fulltext.holds_every_word() and bool(execute(missing).scalar_one() == 0)
     except DatabaseError:
         return False
 
