@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from tests.support.tagging import tagged
+from tests.support.saves import tagged
 
 from folkmark.learning.clusters.usage import TagUsage
 from folkmark.learning.merges import propose_merges

@@ -29,7 +29,10 @@ class Taxonomy:
     def __init__(self) -> None:
         path = files("folkmark.learning") / "data" / "wordnet.npz"
         with path.open("rb") as file, np.load(file) as table:
-            self._nouns: list[str] = table["nouns"].tobytes().decode().split("\n")
+            # One line for each noun, sorted. As a list of strings they would take 8 MB.
+            self._nouns: bytes = table["nouns"].tobytes() + b"\n"
+            breaks = np.flatnonzero(table["nouns"] == ord("\n"))
+            self._noun_starts = np.concatenate([[0], breaks + 1]).astype(np.int32).data
             # A memoryview hands out plain numbers several times as fast as an array.
             self._senses = memoryview(table["senses"])
             self._sense_starts = memoryview(table["sense_starts"])
@@ -73,8 +76,13 @@ class Taxonomy:
         return sorted(concepts, key=lambda concept: (self.information[concept], concept))
 
     def _senses_of(self, noun: str) -> Sequence[int]:
-        place = bisect_left(self._nouns, noun)
-        if self._nouns[place : place + 1] != [noun]:
+        line = noun.encode(errors="replace") + b"\n"
+        place = bisect_left(
+            self._noun_starts, line, key=lambda start: self._nouns[start : start + len(line)]
+        )
+        if place == len(self._noun_starts) or not self._nouns.startswith(
+            line, self._noun_starts[place]
+        ):
             return ()
         return self._senses[self._sense_starts[place] : self._sense_starts[place + 1]]
 

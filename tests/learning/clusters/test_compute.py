@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import numpy as np
 import pytest
-from tests.support.tagging import tagged
+from tests.support.saves import tagged
 
 from folkmark.learning.clusters import affinity, blend, resnik
 from folkmark.learning.clusters.compute import METHODS, compute, compute_private

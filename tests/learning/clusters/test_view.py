@@ -2,7 +2,7 @@ import random
 from dataclasses import replace
 
 import pytest
-from tests.support.tagging import tagged
+from tests.support.saves import tagged
 
 from folkmark.learning.clusters import journal
 from folkmark.learning.clusters.compute import METHODS, compute, compute_private

@@ -1,6 +1,6 @@
 import pytest
 from tests.support.reference import reference
-from tests.support.tagging import tagged
+from tests.support.saves import tagged
 
 from folkmark.learning.evaluation.clusters import evaluate_clusters, held_out_modularity
 from folkmark.learning.evaluation.datasets import Dataset, load_dataset

@@ -2,7 +2,7 @@ import random
 from dataclasses import replace
 
 import pytest
-from tests.support.tagging import titled
+from tests.support.saves import titled
 
 from folkmark.learning.interests.index import InterestIndex
 from folkmark.learning.interests.saved import forgotten_saves, related_saves

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from tests.support.tagging import titled
+from tests.support.saves import titled
 
 from folkmark.learning.interests.index import InterestIndex
 from folkmark.learning.interests.unseen import DAY, Candidates, Unseen, rank_unseen

@@ -1,25 +1,28 @@
-"""Remembers which tags changed lately, so that what is derived from them can catch up."""
+"""Remembers what changed lately, so that what is derived from it can catch up."""
 
 from collections import deque
 from collections.abc import Iterable
 from itertools import islice
+from typing import Generic, TypeVar
 
-REMEMBERED = 20_000
+REMEMBERED = 10_000
+
+Change = TypeVar("Change")
 
 
-class Journal:
+class Journal(Generic[Change]):
     def __init__(self) -> None:
         self.version = 0
         """Rises with every change."""
-        self._latest_first: deque[str] = deque(maxlen=REMEMBERED)
+        self._latest_first: deque[Change] = deque(maxlen=REMEMBERED)
 
-    def note(self, tags: Iterable[str]) -> None:
-        for tag in tags:
-            self._latest_first.appendleft(tag)
+    def note(self, changes: Iterable[Change]) -> None:
+        for change in changes:
+            self._latest_first.appendleft(change)
             self.version += 1
 
-    def since(self, version: int) -> set[str] | None:
-        """The tags changed after a version, or None if that is too long ago to tell."""
+    def since(self, version: int) -> set[Change] | None:
+        """The changes after a version, or None if that is too long ago to tell."""
         behind = self.version - version
         if behind > len(self._latest_first):
             return None

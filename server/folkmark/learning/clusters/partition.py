@@ -30,19 +30,20 @@ class Partition:
         """How often each cluster's tags are used."""
         self.newcomers: dict[str, int] = {}
         """The part of `cluster_of` that was placed by nearness, as no grouping has it."""
-        self.moves = Journal()
-        """The tags that came, went or changed cluster."""
+        self.touches: Journal[tuple[str, int]] = Journal()
+        """Each tag whose use or place changed, with the clusters that it was and is in."""
         self._community = community
         self._uses: dict[str, int] = {}
         self._versions: tuple[int, int] | None = None
 
-    def catch_up(self) -> set[int]:
-        """Follow the changes of the usage, and give the clusters that they touched."""
+    def catch_up(self) -> None:
+        """Place again the tags that changed, and those whose place depends on them."""
+        if self._community:
+            self._community.catch_up()
         changed = self._changed_tags()
         waiting = [nearest.seniority(tag, self.usage) for tag in changed]
         heapq.heapify(waiting)
         everything = not self.cluster_of
-        touched: set[int] = set()
         while waiting:
             _, tag = heapq.heappop(waiting)
             changed.remove(tag)
@@ -51,23 +52,20 @@ class Partition:
             if tag in self.usage.tags:
                 self._put_in(tag)
             after = self._state(tag)
-            touched.update((before[0], after[0]))
-            if before[0] != after[0]:
-                self.moves.note((tag,))
+            self.touches.note((tag, cluster) for cluster in {before[0], after[0]} if cluster)
             if before != after and after[0] and self.newcomers and not everything:
                 others = self.usage.companions(tag, latest=None).keys() & self.newcomers.keys()
                 for other in others - changed:
                     changed.add(other)
                     heapq.heappush(waiting, nearest.seniority(other, self.usage))
-        return touched - {0}
 
     def _changed_tags(self) -> set[str]:
-        moves = self._community.moves if self._community else Journal()
-        seen, self._versions = self._versions, (self.usage.changes.version, moves.version)
+        touches = self._community.touches if self._community else Journal()
+        seen, self._versions = self._versions, (self.usage.changes.version, touches.version)
         if seen:
-            used, moved = self.usage.changes.since(seen[0]), moves.since(seen[1])
-            if used is not None and moved is not None:
-                return used | (moved & self.usage.tags)
+            used, shared = self.usage.changes.since(seen[0]), touches.since(seen[1])
+            if used is not None and shared is not None:
+                return used | {tag for tag, _ in shared if tag in self.cluster_of}
         return self.usage.tags | self.cluster_of.keys()
 
     def _state(self, tag: str) -> tuple[int, int, bool]:

@@ -8,7 +8,7 @@ from folkmark.learning.clusters.grouping import Members
 from folkmark.learning.clusters.usage import TagUsage
 from folkmark.learning.taxonomy import MeaningIndex, resnik_matrix, wordnet
 
-CORE_TAGS = 2500
+CORE_TAGS = 2000
 """Affinity Propagation is quadratic, so rarer tags only join their nearest exemplar."""
 
 

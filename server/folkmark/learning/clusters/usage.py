@@ -23,7 +23,7 @@ class TagUsage:
     """
 
     def __init__(self, saves: Iterable[Save] = ()) -> None:
-        self.changes = Journal()
+        self.changes: Journal[str] = Journal()
         self._tags_of: dict[int, tuple[str, ...]] = {}
         # A tag's save ids in rising order, each followed by its reader.
         self._postings: dict[str, array[int]] = {}
