@@ -4,12 +4,20 @@ from collections.abc import Collection
 from datetime import timedelta
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, bindparam, func, select
 
 from folkmark.library.bookmarks import Bookmark
 from folkmark.library.users import User
 from folkmark.storage.columns import now
-from folkmark.storage.database import SERVER, current_settings, execute, upsert, writing
+from folkmark.storage.database import (
+    SERVER,
+    batches,
+    current_settings,
+    execute,
+    read_pairs,
+    upsert,
+    writing,
+)
 from folkmark.storage.tables import bookmarks, fetches, host_turns
 
 LEASE = timedelta(seconds=90)
@@ -33,6 +41,11 @@ TEXT_ONLY = FetchPlan(urgent=False, fill=False, delay=timedelta(minutes=1))
 CHECK = FetchPlan(urgent=False, fill=False)
 
 
+_UNTRIED = select(fetches.c.bookmark_id, fetches.c.host).where(
+    fetches.c.bookmark_id.in_(bindparam("ids", expanding=True)), fetches.c.attempts == 0
+)
+
+
 class Fetch(NamedTuple):
     bookmark_id: int
     user_id: int
@@ -43,15 +56,15 @@ class Fetch(NamedTuple):
 
 
 def plan_fetches(wanted: Collection[Bookmark], plan: FetchPlan) -> None:
-    if wanted and current_settings().fetch:
-        common = {
-            "urgent": plan.urgent,
-            "fill": plan.fill,
-            "attempts": 0,
-            "due": now() + plan.delay,
-        }
-        with writing():
-            upsert(fetches, [{"bookmark_id": b.id, "host": b.host, **common} for b in wanted])
+    """A gentle plan leaves alone a fetch that has not been tried, which may be urgent or fill."""
+    if not wanted or not current_settings().fetch:
+        return
+    common = {"urgent": plan.urgent, "fill": plan.fill, "attempts": 0, "due": now() + plan.delay}
+    with writing():
+        for batch in batches(wanted):
+            untried = {} if plan.urgent else read_pairs(_UNTRIED, {"ids": [b.id for b in batch]})
+            rest = (bookmark for bookmark in batch if untried.get(bookmark.id) != bookmark.host)
+            upsert(fetches, [{"bookmark_id": b.id, "host": b.host, **common} for b in rest])
 
 
 def claim_fetch(*, urgent: bool) -> Fetch | None:
