@@ -37,7 +37,7 @@ def test_spelling_alone_can_propose_a_merge_into_the_more_used(more, less, cause
         ("testing", "test", "stem"),
         ("machine-learning", "ml", "initials"),
         ("movie", "film", "mean the same"),
-        ("windows", "window", "plural"),
+        ("maps", "map", "plural"),
     ],
 )
 def test_a_doubtful_pair_needs_the_same_company(more, less, cause):
@@ -57,6 +57,9 @@ def test_a_doubtful_pair_needs_the_same_company(more, less, cause):
         "1.1 11",
         "css cs",
         "ios io",
+        "http https",
+        "windows window",
+        "news new",
         "animal animation",
         "desert dessert",
         "ガス カス",

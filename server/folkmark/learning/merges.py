@@ -30,6 +30,25 @@ _BRITISH = re.compile(
 )
 _AMERICAN = {"s": "z", "u": "", "re": "er", "l": ""}
 
+# These name something else than their singulars do, yet are used with the same tags.
+_NOT_PLURALS = frozenset(
+    [
+        "arms",
+        "customs",
+        "docs",
+        "ftps",
+        "glasses",
+        "goods",
+        "https",
+        "news",
+        "rails",
+        "sales",
+        "sheets",
+        "teams",
+        "windows",
+    ]
+)
+
 Pairs = Iterator[tuple[str, str]]
 
 
@@ -84,7 +103,7 @@ class _Vocabulary:
     def plurals(self) -> Pairs:
         for pair in self._sharing(lambda tag: {self.bare[tag], *_singulars(self.bare[tag])}):
             one, many = sorted((self.bare[tag] for tag in pair), key=len)
-            # `windows` and `news` are words of their own, and `rails` and `https` are names.
+            # `economics` is a word of its own, and a short plural may be an abbreviation.
             doubtful = wordnet().is_noun(many) or len(one) < 5
             if one in _singulars(many) and (not doubtful or self._company(*pair) >= SOME_COMPANY):
                 yield pair
@@ -102,7 +121,10 @@ class _Vocabulary:
                 yield right, wrong
 
     def stems(self) -> Pairs:
-        return self._in_same_company(self.alike(lambda tag: root(self.bare[tag])))
+        def stem(tag: str) -> str:
+            return tag if tag in _NOT_PLURALS else root(self.bare[tag])
+
+        return self._in_same_company(self.alike(stem))
 
     def initials(self) -> Pairs:
         for tag in self.rank:
@@ -115,7 +137,7 @@ class _Vocabulary:
     def synonyms(self) -> Pairs:
         def commonest_sense(tag: str) -> list[int]:
             # WordNet would take `css` and `ios` for plurals.
-            is_word = len(tag) > 4 or wordnet().is_noun(tag)
+            is_word = wordnet().is_noun(tag) or (len(tag) > 4 and tag not in _NOT_PLURALS)
             return wordnet().senses(tag)[:1] if is_word and self._usage.count(tag) > 1 else []
 
         return self._in_same_company(self._sharing(commonest_sense))
@@ -151,7 +173,7 @@ def _bare(tag: str) -> str:
 
 
 def _singulars(word: str) -> set[str]:
-    if len(word) < 4 or not word.endswith("s") or word.endswith("ss"):
+    if len(word) < 4 or not word.endswith("s") or word.endswith("ss") or word in _NOT_PLURALS:
         return set()
     forms = {word[:-1]}
     if word.endswith(("ses", "xes", "ches", "shes")):

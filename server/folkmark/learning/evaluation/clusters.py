@@ -30,8 +30,8 @@ def evaluate_clusters(
     largest = Table("Share of the measured tags in the largest cluster")
     chosen = [method for method in METHODS if method in methods or not methods]
     for dataset in datasets:
-        held_out = dataset.saves[::HELD_OUT_EVERY]
-        usage = TagUsage(save for n, save in enumerate(dataset.saves) if n % HELD_OUT_EVERY)
+        training, held_out = hold_out(dataset.saves)
+        usage = TagUsage(training)
         tags = measured_tags(usage)
         if not any(len(tags.intersection(save.tags)) > 1 for save in held_out):
             raise FolkmarkError(
@@ -49,6 +49,12 @@ def evaluate_clusters(
         progress(dataset.name, len(chosen), len(chosen))
     modularity.add_mean()
     return [modularity, counts, largest]
+
+
+def hold_out(saves: list[Save]) -> tuple[list[Save], list[Save]]:
+    """The training saves, and every fifth save from the first on."""
+    training = [save for place, save in enumerate(saves) if place % HELD_OUT_EVERY]
+    return training, saves[::HELD_OUT_EVERY]
 
 
 def measured_tags(usage: TagUsage) -> set[str]:

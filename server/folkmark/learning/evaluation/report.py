@@ -1,6 +1,6 @@
 """Result tables with bootstrap intervals, as text and as JSON."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -90,16 +90,6 @@ class Table:
         grid.insert(1, ["-" * width for width in widths])
         lines = ["| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in grid]
         return "\n\n".join(filter(None, [self.title, "\n".join(lines), self.note]))
-
-
-def join_tables(tables: Iterable[Table]) -> list[Table]:
-    """Put the cells of tables with one title, such as one table for each file, into one."""
-    joined: dict[str, Table] = {}
-    for table in tables:
-        whole = joined.setdefault(table.title, Table(table.title, table.corner, table.note))
-        for row, cells in table.rows.items():
-            whole.rows.setdefault(row, {}).update(cells)
-    return list(joined.values())
 
 
 def _show(cell: Cell) -> str:
