@@ -20,9 +20,7 @@ CONSENT = (
 
 
 def article(title, word="oolong"):
-    paragraph = (
-        f"<p>Steep the {word} leaves briefly, and pour them off before they turn bitter.</p>"
-    )
+    paragraph = f"<p>Steep the {word} leaves briefly, and pour before they turn bitter.</p>"
     return f"<title>{title}</title><article>{paragraph * 5}</article>"
 
 

@@ -20,6 +20,30 @@ def wait_for(condition, seconds=120):
     return value
 
 
+def finished_job(client, started):
+    """Polls the job that the API's answer `started` names."""
+    assert started.status_code == 202, started.text
+    url = started.json()["url"]
+    wait_for(lambda: client.get(url).json()["finished"])
+    return client.get(url).json()
+
+
+def sign_in(server, name, password=PASSWORD):
+    """A requests session that is signed in to the pages, and whose posts carry a CSRF token."""
+    browser = requests.Session()
+    browser.trust_env = False
+
+    def read_token(path):
+        page = browser.get(server.url + path).text
+        browser.headers["X-CSRFToken"] = re.search(r'name="csrf_token" value="(.+?)"', page)[1]
+
+    read_token("/sign-in")
+    typed = {"name": name, "password": password}
+    assert browser.post(f"{server.url}/sign-in", typed, allow_redirects=False).is_redirect
+    read_token("/settings")
+    return browser
+
+
 class Installation:
     """Use it as a context manager, which stops every process that it started."""
 

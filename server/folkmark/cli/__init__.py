@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from folkmark import __version__
-from folkmark.cli import accounts, serving, transfer, upkeep
+from folkmark.cli import accounts, evaluate, serving, transfer, upkeep
 from folkmark.errors import FolkmarkError
 
 
@@ -32,6 +32,7 @@ for command in (
     transfer.import_,
     transfer.export,
     upkeep.recompute,
+    evaluate.evaluate,
     upkeep.backup,
     upkeep.restore,
 ):

@@ -28,9 +28,9 @@ def backup(file: Path) -> None:
     """Write all data to FILE. Safe while the server runs."""
     from folkmark.storage.snapshots import write_snapshot
 
-    if not file.absolute().parent.is_dir():
-        raise click.ClickException(f"There is no folder {file.parent}.")
     with database():
+        if not file.absolute().parent.is_dir():
+            raise click.ClickException(f"There is no folder {file.parent}.")
         write_snapshot(file)
     click.echo(f"Backed up to {file}.")
 

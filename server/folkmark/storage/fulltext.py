@@ -8,6 +8,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from sqlalchemy import BigInteger, ColumnElement, Text, cast, column, func, literal_column, table
+from sqlalchemy.exc import DatabaseError
 
 from folkmark.storage.database import batches, connection, execute, insert_tuples, is_sqlite
 
@@ -19,15 +20,30 @@ _VECTOR = "array_to_tsvector(string_to_array(words, ' '))"
 def create_index() -> None:
     """Make an empty index, in place of any that exists."""
     run = connection().exec_driver_sql
-    run("DROP TABLE IF EXISTS search_words")
     if is_sqlite():
+        _drop_fts5_table()
         run(
             "CREATE VIRTUAL TABLE search_words"
             " USING fts5(words, columnsize=0, tokenize=\"ascii tokenchars '_+#'\")"
         )
     else:
+        run("DROP TABLE IF EXISTS search_words")
         run("CREATE TABLE search_words (rowid bigint PRIMARY KEY, words text NOT NULL)")
         run(f"CREATE INDEX search_words_vector ON search_words USING gin ({_VECTOR})")
+
+
+def holds_every_word() -> bool:
+    """Whether the index has all the words of its rows. A DatabaseError also means that it has not.
+
+    FTS5's own integrity check would hold the write lock for as long as it reads.
+    """
+    if not is_sqlite():
+        return True
+    run = connection().exec_driver_sql
+    run("CREATE VIRTUAL TABLE IF NOT EXISTS temp.terms USING fts5vocab(main, search_words, row)")
+    indexed = "SELECT total(cnt) FROM temp.terms"
+    stored = "SELECT total(length(words) - length(replace(words, ' ', '')) + (words != ''))"
+    return bool(run(f"SELECT ({indexed}) = ({stored} FROM search_words)").scalar())
 
 
 def add_rows(rows: Sequence[tuple[int, str]]) -> None:
@@ -53,3 +69,16 @@ def holds(tokens: Sequence[str], *, prefix: bool) -> ColumnElement[Any]:
         return found
     padded = " " + search_words.c.words + " "
     return found & (func.strpos(padded, f" {phrase}" + ("" if prefix else " ")) > 0)
+
+
+def _drop_fts5_table() -> None:
+    run = connection().exec_driver_sql
+    try:
+        run("DROP TABLE IF EXISTS search_words")
+    except DatabaseError:
+        # SQLite opens a virtual table in order to drop it, which a damaged one may not allow.
+        run("PRAGMA writable_schema=ON")
+        run("DELETE FROM sqlite_master WHERE name = 'search_words'")
+        run("PRAGMA writable_schema=RESET")
+        for part in ("data", "idx", "content", "config"):
+            run(f"DROP TABLE IF EXISTS search_words_{part}")
