@@ -15,6 +15,7 @@ SMALLEST_TYPE = 11
 TONES = 4
 
 _GAP = 4
+_WIDTH_A_SHARE = 85
 _SHORE = 26
 """Room around the circles for the island's contours."""
 _BEARINGS = np.exp(2j * np.pi * np.arange(48) / 48)
@@ -51,7 +52,9 @@ def draw_map(topics: Topics, width: int = 400, aspect: float = 0.9) -> TopicMap 
     if not topics.clusters:
         return None
     shares = _shares([cluster.weight for cluster in topics.clusters])
-    radii = tuple(round(SMALLEST_RADIUS + s * (LARGEST_RADIUS - SMALLEST_RADIUS)) for s in shares)
+    # Many large circles would have to be scaled down to fit, and their labels with them.
+    growth = (LARGEST_RADIUS - SMALLEST_RADIUS) * min(1, width / _WIDTH_A_SHARE / sum(shares))
+    radii = tuple(round(SMALLEST_RADIUS + share * growth) for share in shares)
     # Rounded, so that one more save seldom rearranges a map that its user has come to know.
     related = tuple(tuple(round(value, 1) for value in row) for row in topics.relatedness)
     bubbles = [

@@ -23,7 +23,7 @@ _MAPPED = 32
 _PER_PAGE = 48
 _TAGS_ON_CARD = 8
 _TAGS_AT_FIRST = 60
-_PAGES = 10
+_PAGES = 7
 # Clusters that only one user sees have negative ids.
 _ONE = "/<int(signed=True):cluster_id>"
 

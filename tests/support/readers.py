@@ -1,0 +1,44 @@
+"""A few readers with distinct interests, for the tests of pages."""
+
+from folkmark.jobs.running import recompute_now
+from folkmark.library.drafts import Draft
+from folkmark.library.saving import save_bookmarks
+
+INTERESTS = {
+    "baking": ["bread", "sourdough", "flour", "oven"],
+    "sky": ["stars", "planets", "telescope", "comets"],
+    "cycling": ["bicycle", "gears", "saddle", "touring"],
+}
+
+
+def read_about(member, interest, numbers, **fields):
+    """Save these pages of an interest, each with three of its four tags. Shared by default."""
+    tags = INTERESTS[interest]
+    drafts = [
+        Draft(
+            f"https://{interest}{number}.example/",
+            f"{interest.title()} {number}",
+            tags=(tags * 2)[number % 4 :][:3],
+            **{"shared": True} | fields,
+        )
+        for number in numbers
+    ]
+    with member.app.app_context():
+        save_bookmarks(member.user, drafts)
+
+
+def recompute(app):
+    with app.app_context():
+        recompute_now(lambda *_: None)
+
+
+def neighbourhood(member, asker):
+    """The asker bakes and watches the sky; others have gone further in both, or cycle."""
+    read_about(asker, "baking", range(4))
+    read_about(asker, "sky", range(2))
+    cora, dev = member("cora"), member("dev")
+    read_about(cora, "baking", range(2, 8))
+    read_about(cora, "sky", range(6))
+    read_about(dev, "cycling", range(6))
+    read_about(dev, "baking", range(3, 6))
+    recompute(asker.app)

@@ -1,0 +1,135 @@
+from datetime import UTC, datetime
+
+import pytest
+from tests.support.pages import counting_queries, signed_in, soup
+from tests.support.readers import neighbourhood, read_about, recompute
+
+from folkmark.storage.values import SAMPLE_DATA, write_value
+
+
+@pytest.fixture
+def client(member, ada):
+    neighbourhood(member, ada)
+    return signed_in(ada)
+
+
+def listed(page):
+    return [link["href"] for link in page.select("#articles .entry-title")]
+
+
+def figures(page):
+    return [link.text for link in page.select(".figures a")]
+
+
+def test_an_empty_library_gets_the_first_steps(ada):
+    links = [link["href"] for link in signed_in(ada).page("/").select(".steps a")]
+    assert links == ["/extension", "/import", "/feeds"]
+
+
+@pytest.mark.parametrize("query", [{}, {"method": "competency"}, {"method": "competency", "d": 0}])
+def test_articles_and_reasons_are_those_of_the_api(ada, client, query):
+    page, expected = (
+        client.page("/", **query),
+        ada.results("/api/recommendations/", limit=10, **query),
+    )
+    assert listed(page) == [each["url"] for each in expected] != []
+    reasons = [reason.text.strip() for reason in page.select("#articles .reason")]
+    assert reasons == [each["reason"] for each in expected]
+
+
+def test_the_evidence_on_show_adds_up_to_the_score(client):
+    articles = client.page("/", method="competency", d=0.6).select("#articles > li")
+    scores = [float(each.select_one(".equation").text.split()[-1]) for each in articles]
+    assert scores == sorted(scores, reverse=True)
+    assert scores[0] > 0
+    for article, score in zip(articles, scores, strict=True):
+        rows = [
+            [float(c.text) for c in row.select(".number")] for row in article.select("tbody tr")
+        ]
+        votes = [w * (0.6 * overlap + 0.4 * effort) for overlap, effort, w in rows]
+        assert sum(votes) / len(votes) == pytest.approx(score, abs=0.01)
+
+
+def test_the_switch_follows_the_settings_and_can_still_be_turned_off(client):
+    assert client.page("/").select_one("[role=switch]")["aria-checked"] == "false"
+    client.post("/settings", data={"article_method": "competency", "d": "0.25"})
+    page = client.page("/")
+    assert page.select_one("#d")["value"] == "0.25"
+    assert not client.page("/", method=page.select_one("[role=switch]")["value"]).select("#d")
+
+
+@pytest.mark.parametrize("query", [{"d": "2"}, {"d": "nan"}, {"d": "x"}, {"method": "magic"}])
+def test_a_bad_parameter_is_named(ada, query):
+    answer = signed_in(ada).get("/", query_string=query)
+    assert answer.status_code == 400
+    assert [soup(answer).select_one("main code").text] == list(query)
+
+
+def test_saving_puts_an_article_to_read_later_without_tags(ada, client):
+    form = client.page("/").select_one("#articles form")
+    fields = {field["name"]: field["value"] for field in form.select("input")}
+    client.post(form["action"], data=fields)
+    (saved,) = ada.results("/api/bookmarks/", q="!unread")
+    assert (saved["url"], saved["title"]) == (fields["url"], fields["title"])
+    assert (saved["tag_names"], saved["shared"]) == ([], False)
+    page = client.page("/")
+    assert saved["url"] not in listed(page)
+    assert figures(page)[:3] == ["7 saved", "1 to read", "1 untagged"]
+
+
+def test_a_dismissal_can_be_undone(client):
+    before = client.page("/")
+    client.post(before.select_one("#articles [formaction]")["formaction"])
+    after = client.page("/")
+    assert listed(before)[0] not in listed(after)
+    client.post(after.select_one(".flash form")["action"])
+    assert listed(client.page("/")) == listed(before)
+
+
+def test_the_map_and_the_readers_lead_to_their_pages(client):
+    page = client.page("/")
+    assert [link["href"] for link in page.select(".readers a")] == ["/readers/cora", "/readers/dev"]
+    assert len(page.select(".map a")) == 2
+    for bubble in page.select(".map a"):
+        assert client.page(bubble["href"]).h1.text in bubble.title.text
+
+
+def test_one_user_with_an_old_library_gets_forgotten_saves_topics_and_a_prompt(app, ada):
+    read_about(ada, "baking", range(30), shared=False, added=datetime(2020, 1, 1, tzinfo=UTC))
+    read_about(ada, "baking", range(30, 40), shared=False, added=datetime(2024, 1, 1, tzinfo=UTC))
+    recompute(app)
+    page = signed_in(ada).page("/")
+    assert page.select_one(".dashboard > div h2").text == "Forgotten saves"
+    assert len(page.select(".dashboard > div .offer")) >= 5
+    assert page.select(".map a")
+    assert page.select_one(".prompt a")["href"] == "/feeds"
+
+
+def test_private_saves_of_others_change_nothing(app, ben, client):
+    def seen():
+        return [client.page(path).main.text for path in ("/", "/topics")]
+
+    before = seen()
+    read_about(ben, "baking", range(20), shared=False)
+    recompute(app)
+    assert seen() == before
+
+
+def test_only_the_demo_is_labelled(app, client):
+    assert "Sample data" not in client.page("/").text
+    with app.app_context():
+        write_value(SAMPLE_DATA, True)
+    assert "Sample data" in client.page("/").text
+
+
+def test_every_page_has_a_bounded_number_of_queries(app, member):
+    root = member("root", admin=True)
+    neighbourhood(member, root)
+    client = signed_in(root)
+    topic = client.page("/").select_one(".map a")["href"]
+    bounds = {"/": 22, "/topics": 14, topic: 14, "/admin": 4, "/admin/users": 3, "/help/api": 1}
+    bounds |= {f"/settings{tab}": 2 for tab in ("", "/tokens", "/evaluation", "/account")}
+    for path, bound in bounds.items():
+        with counting_queries(app) as statements:
+            client.page(path)
+        assert 0 < len(statements) <= bound, path

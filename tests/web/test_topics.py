@@ -1,0 +1,60 @@
+import pytest
+from tests.support.pages import signed_in, soup
+from tests.support.readers import INTERESTS, neighbourhood, read_about, recompute
+
+
+@pytest.fixture
+def root(member):
+    root = member("root", admin=True)
+    neighbourhood(member, root)
+    return root
+
+
+def address(member, tag):
+    (found,) = (each for each in member.results("/api/clusters/") if tag in each["tags"])
+    return f"/topics/{found['id']}"
+
+
+def test_the_list_has_the_users_topics_and_then_the_others(root):
+    sections = signed_in(root).page("/topics").select("section")
+    assert [[link["href"] for link in each.select(".entry-title")] for each in sections] == [
+        [address(root, "bread"), address(root, "stars")],
+        [address(root, "bicycle")],
+    ]
+
+
+@pytest.mark.parametrize("page", ["0", "x", "9" * 30])
+def test_a_page_out_of_range_gives_the_nearest(root, page):
+    assert len(signed_in(root).page("/topics", page=page).select(".topic-cards li")) == 3
+
+
+def test_a_topic_shows_its_tags_the_users_pages_and_each_shared_page_once(root, ben):
+    read_about(ben, "sky", [99], shared=False)
+    page = signed_in(root).page(address(root, "stars"))
+    assert {chip.text.split()[0] for chip in page.select(".chip")} == set(INTERESTS["sky"])
+    own, shared = (
+        sorted(link.text for link in each.select(".entry-title"))
+        for each in page.select(".entries")
+    )
+    assert own == ["Sky 0", "Sky 1"]
+    assert shared == [f"Sky {number}" for number in range(6)]
+
+
+def test_a_private_topic_is_its_owners_alone(app, ada, ben):
+    read_about(ada, "sky", range(5), shared=False)
+    recompute(app)
+    assert "Only you see" in signed_in(ada).page(address(ada, "stars")).text
+    assert signed_in(ben).get(address(ada, "stars")).status_code == 404
+
+
+def test_an_absurd_id_is_not_found(root):
+    assert signed_in(root).get("/topics/-" + "9" * 5000).status_code == 404
+
+
+def test_only_an_admin_renames_a_topic_and_everyone_sees_it(root, ben):
+    topic = address(root, "stars")
+    assert signed_in(ben).post(topic, data={"name": "Mine"}).status_code == 403
+    too_long = soup(signed_in(root).post(topic, data={"name": "n" * 65}))
+    assert too_long.select_one("details[open] [aria-invalid]")["value"] == "n" * 65
+    signed_in(root).post(topic, data={"name": "<Night sky>"})
+    assert signed_in(ben).page(topic).h1.text == "<Night sky>"
