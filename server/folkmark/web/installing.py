@@ -11,7 +11,7 @@ from folkmark.web.parameters import text
 blueprint = Blueprint("installing", __name__)
 
 _ADDRESS = re.compile(r"""https?://[^\s<>"“”«»「」（）。，、]+""", re.IGNORECASE)
-_AROUND_TITLE = " \n\t-–—:|"
+_DASHES = " \n\t-–—:|"
 
 
 @blueprint.get("/manifest.webmanifest")
@@ -57,7 +57,7 @@ def manifest() -> Response:
 def share() -> Response:
     """Android leaves `url` empty, and apps put the address anywhere in the text or the title."""
     url = text("url").strip() or _address_in(text("text")) or _address_in(text("title"))
-    title, rest = (text(name).replace(url, "").strip(_AROUND_TITLE) for name in ("title", "text"))
+    title, rest = _without(url, text("title")), _without(url, text("text"))
     # The text may be a passage that the user selected, so it goes where nobody else sees it.
     notes = rest if title and rest != title else ""
     form = url_for("editing.new", url=url, title=title or rest, notes=notes or None)
@@ -69,3 +69,11 @@ def _address_in(shared: str) -> str:
     url = found[0].rstrip(".,;:!?'") if found else ""
     # A closing bracket belongs to the address only if the address opened it.
     return url[:-1] if url.endswith(")") and url.count(")") > url.count("(") else url
+
+
+def _without(url: str, shared: str) -> str:
+    """The words around the address, without the punctuation that set it off."""
+    before, found, after = shared.partition(url) if url else (shared, "", "")
+    if found:
+        before, after = before.rstrip(f"{_DASHES}(<「（"), after.lstrip(f"{_DASHES})>」）.,。")
+    return f"{before} {after}".strip()

@@ -16,7 +16,7 @@ from folkmark.library.users import User, user_named, user_names
 from folkmark.web.parameters import Paged, one_of, paged
 
 PER_PAGE = 30
-SIDE_TAGS = 24
+SIDE_TAGS = 18
 VIEWS = {"all": "All", "unread": "Read later", "archived": "Archive"}
 _SORTS: dict[Sort, str] = {
     "relevance": "Best match",
