@@ -12,13 +12,13 @@ from folkmark.library import invitations
 from folkmark.library.preferences import change_method_settings, method_settings
 from folkmark.library.users import User, get_user, list_users, set_admin
 from folkmark.web.access import me
-from folkmark.web.excerpts import excerpt
 from folkmark.web.forms import refused
+from folkmark.web.parameters import paged, text
 from folkmark.web.returning import tell
 
 blueprint = Blueprint("admin", __name__, url_prefix="/admin")
 
-_USERS_PER_PAGE = 50
+_PER_PAGE = 50
 
 
 @blueprint.before_request
@@ -61,7 +61,7 @@ def users(secret: str = "", owner: User | None = None) -> str:
     return render_template(
         "admin/users.html",
         users={user.id: user for user in everyone},
-        listed=excerpt(everyone, _USERS_PER_PAGE),
+        page=paged(lambda limit, offset: (len(everyone), everyone[offset:][:limit]), _PER_PAGE),
         invitations=invitations.list_invitations(),
         link=secret and url_for("accounts.join_form", secret=secret, _external=True),
         owner=owner,
@@ -72,7 +72,7 @@ def users(secret: str = "", owner: User | None = None) -> str:
 @blueprint.post("/users")
 def invite() -> Response | str:
     try:
-        return users(invitations.invite("member", request.form.get("note", "")))
+        return users(invitations.invite("member", text("note")))
     except FolkmarkError as error:
         return refused(error, users)
 

@@ -8,12 +8,12 @@ from werkzeug import Response
 from folkmark.discovery import clusters
 from folkmark.errors import FolkmarkError
 from folkmark.library.bookmarks import Bookmark
-from folkmark.library.search.finding import Search, find_bookmarks
+from folkmark.library.search.finding import Found, Search, find_bookmarks
 from folkmark.library.users import user_names
 from folkmark.web.access import me
 from folkmark.web.admin import require_admin
-from folkmark.web.excerpts import excerpt
 from folkmark.web.forms import refused
+from folkmark.web.parameters import paged
 from folkmark.web.returning import tell
 from folkmark.web.topic_map import draw_map
 
@@ -30,15 +30,17 @@ _ONE = "/<int(signed=True):cluster_id>"
 
 @blueprint.get("")
 def index() -> str:
-    found = clusters.visible_clusters(me(), tags=_TAGS_ON_CARD)
-    listed = excerpt(found, _PER_PAGE)
-    on_first_page = listed.place[0] == 1
+    with clusters.viewpoint(me(), None) as seen:
+        found = seen.clusters.visible()
+        page = paged(lambda limit, offset: (len(found), found[offset:][:limit]), _PER_PAGE)
+        cards = seen.presented(page.items, _TAGS_ON_CARD)
+        mapped = seen.topics(_MAPPED, 0)
     return render_template(
         "topics/index.html",
-        listed=listed,
-        topic_map=on_first_page and draw_map(clusters.user_topics(me(), _MAPPED, 0), 1100, 2.6),
-        memberships=sum(cluster.member for cluster in found),
-        total=len(found),
+        page=page,
+        cards=cards,
+        topic_map=page.number == 1 and draw_map(mapped, 1100, 2.6),
+        memberships=mapped.total,
     )
 
 
@@ -50,7 +52,9 @@ def show(cluster_id: int) -> str:
     )
     search = partial(Search, query, cluster_tags=lambda _: [use.tag for use in cluster.uses])
     own = find_bookmarks(user, search(), _PAGES)
-    shared = find_bookmarks(user, search("shared"), _PAGES * 5)
+    shared = Found(0, [], [])
+    if not cluster.private:
+        shared = find_bookmarks(user, search("shared"), _PAGES * 5)
     savers: dict[str, list[Bookmark]] = {}
     for bookmark in shared.bookmarks:
         savers.setdefault(bookmark.url_key, []).append(bookmark)
