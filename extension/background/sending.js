@@ -8,12 +8,16 @@ import { showKept } from "./badge.js";
 
 const RETRY = "retry";
 
-/** Keeps the save first, so that closing the popup or the browser cannot lose it. */
-export async function save(draft, html) {
+/**
+ * Keeps the save first, so that closing the popup or the browser cannot lose it. `replaces` is the
+ * id of an earlier version, which is never reused: its success would discard this one.
+ */
+export async function save({ replaces, ...draft }, html) {
   const { token, ...owner } = draft.owner;
   const kept = { ...draft, owner, added: draft.added ?? new Date().toISOString() };
   await keep(kept, html);
-  await chrome.alarms.create(RETRY, { periodInMinutes: 1 });
+  await scheduleRetry();
+  if (replaces) await discard(replaces);
   return oneAtATime(async (account) => {
     if (isSameAccount(owner, account)) return attempt(account, kept);
     return { problem: { kind: "disconnected", message: `${owner.name} is no longer connected.` } };
@@ -37,16 +41,17 @@ export function sendKept(refusedToo = false) {
   });
 }
 
+function scheduleRetry() {
+  return chrome.alarms.create(RETRY, { periodInMinutes: 1 });
+}
+
 function oneAtATime(send) {
   return navigator.locks.request("sending", async () => {
     const account = await currentAccount();
     const outcome = await send(account);
     const mayPass = ({ problem }) => !problem || problem.kind === "unreachable";
-    if ((await keptSavesOf(account)).some(mayPass)) {
-      await chrome.alarms.create(RETRY, { periodInMinutes: 1 });
-    } else {
-      await chrome.alarms.clear(RETRY);
-    }
+    if ((await keptSavesOf(account)).some(mayPass)) await scheduleRetry();
+    else await chrome.alarms.clear(RETRY);
     await showKept();
     return outcome;
   });

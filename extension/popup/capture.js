@@ -54,21 +54,24 @@ function serialize() {
     if (room > 0) write(`<${name}${pairs.join("")}>`);
   }
 
+  // A form's fields hide its properties: <input name="childNodes"> replaces form.childNodes.
+  const own = (node, name) => Reflect.get(Object.getPrototypeOf(node), name, node);
+
   function shownChildren(node) {
     if (node.localName === "iframe") return [node.contentDocument?.body].filter(Boolean);
     const slotted = node.localName === "slot" ? node.assignedNodes() : [];
-    return slotted.length ? slotted : (node.shadowRoot ?? node).childNodes;
+    return slotted.length ? slotted : own(own(node, "shadowRoot") ?? node, "childNodes");
   }
 
   function visit(node, depth) {
     if (room <= 0) return;
-    if (node.nodeType === Node.TEXT_NODE) return writeText(node.data);
-    if (node.nodeType !== Node.ELEMENT_NODE || depth > DEEPEST) return;
-    // A form's fields shadow its properties: <input name="matches"> would hide form.matches.
+    const type = own(node, "nodeType");
+    if (type === Node.TEXT_NODE) return writeText(node.data);
+    if (type !== Node.ELEMENT_NODE || depth > DEEPEST) return;
     const { matches, getAttribute } = Element.prototype;
-    if (matches.call(node, LEFT_OUT) || node.isContentEditable === true) return;
+    if (matches.call(node, LEFT_OUT) || own(node, "isContentEditable")) return;
     const style = getComputedStyle(node);
-    if (style.display === "none" || style.visibility === "hidden") return;
+    if (style.display === "none") return;
     const isPlain = !matches.call(node, "body, iframe, form") && /^\w{1,20}$/.test(node.localName);
     const name = isPlain ? node.localName : style.display === "inline" ? "span" : "div";
     open(name, ATTRIBUTES.map((key) => [key, getAttribute.call(node, key)]));

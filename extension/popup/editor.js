@@ -18,8 +18,8 @@ export class Editor {
   #title;
   #html;
   #form;
-  /** The id and date under which this save is kept; those of an earlier one that is not sent. */
-  #kept = { id: crypto.randomUUID() };
+  /** The id and date of this page's save that has not been sent, if there is one. */
+  #kept = {};
   #editing = false;
   #bookmark = null;
   #problem = null;
@@ -157,7 +157,9 @@ export class Editor {
 
   async #save() {
     this.#suggesting.abort();
-    const save = { ...this.#kept, ...this.#draft, owner: this.#account, url: this.#url };
+    const replaces = this.#kept.id;
+    this.#kept.id = crypto.randomUUID();
+    const save = { ...this.#kept, ...this.#draft, replaces, owner: this.#account, url: this.#url };
     const html = await this.#html;
     chrome.storage.session.remove(this.#draftKey);
     const outcome = await chrome.runtime.sendMessage({ kind: "save", save, html });
@@ -171,7 +173,8 @@ export class Editor {
       await call(this.#account, "DELETE", `/api/bookmarks/${this.#bookmark.id}/`);
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      if (error.status !== 404) return views.showRefusal({ message: `Not deleted. ${error.message}` });
+      const message = `Not deleted. ${error.message}`;
+      if (error.status !== 404) return views.showRefusal({ message });
     }
     await Promise.all([discard(this.#kept.id), chrome.storage.session.remove(this.#draftKey)]);
     const run = () => chrome.tabs.create({ url: `${this.#account.server}/trash` });

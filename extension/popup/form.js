@@ -30,7 +30,7 @@ export class Form {
 
   get fields() {
     return {
-      title: byId("title").value,
+      title: byId("title").value.replaceAll("\n", " "),
       tag_names: this.tags.chosen,
       notes: byId("notes").value,
       unread: byId("unread").checked,

@@ -18,7 +18,7 @@ byId("options").onclick = byId("notice-action").onclick = openOptions;
 if (account) byId("home").href = `${account.server}/`;
 
 if (!account) {
-  showMessage("welcome", "Connect to your server", "It takes two clicks, and no token to copy.", {
+  showMessage("welcome", "Connect to your server", "Sign in there once. There is no token to copy.", {
     label: "Connect",
     run: openOptions,
   });

@@ -38,7 +38,8 @@ export function showSaved(title, { withoutPage }) {
 
 export function showKept({ kind, message }) {
   const later = kind === "unreachable";
-  const text = `${message} This save will be sent when ${later ? "it is back" : "you connect again"}.`;
+  const when = later ? "it is back" : "you connect again";
+  const text = `${message} This save will be sent when ${when}.`;
   const action = later ? null : { label: "Connect again", run: openOptions };
   showMessage("kept", "Kept in this browser", text, action);
 }
@@ -56,10 +57,10 @@ export function clearRefusal() {
 }
 
 export function showBookmark(bookmark) {
-  const day = bookmark && new Date(bookmark.date_added).toLocaleDateString([], { dateStyle: "medium" });
-  say("state", bookmark && `${bookmark.is_archived ? "Archived, saved" : "Saved"} ${day}`);
-  byId("delete").hidden = !bookmark;
-  byId("save-label").textContent = bookmark ? "Save changes" : "Save";
+  const day = new Date(bookmark.date_added).toLocaleDateString([], { dateStyle: "medium" });
+  say("state", `${bookmark.is_archived ? "Archived, saved" : "Saved"} ${day}`);
+  byId("delete").hidden = false;
+  byId("save-label").textContent = "Save changes";
 }
 
 /** A line about the connection, or else about saves that wait. */

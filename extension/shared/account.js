@@ -50,7 +50,7 @@ export async function watchConnectPage() {
     if (!server) return;
     const matches = [hostPattern(server, new URL(connectAddress(server)).pathname)];
     await chrome.scripting.registerContentScripts([
-      { id: "connect", js: ["connect.js"], matches, runAt: "document_end" },
+      { id: "connect", js: ["/connect.js"], matches, runAt: "document_end" },
     ]);
   });
 }

@@ -18,10 +18,9 @@ export function keptPage(id) {
   return stored(pageKey(id));
 }
 
-/** Takes the place of a kept save with the same id. */
 export function keep(save, html) {
   const page = html ? { [pageKey(save.id)]: html } : {};
-  return update((saves) => [...saves.filter(({ id }) => id !== save.id), save], page);
+  return update((saves) => [...saves, save], page);
 }
 
 export function noteProblem(id, problem) {
