@@ -27,6 +27,6 @@ with (
     tab.keyboard.press("Enter")
     tab.locator(".map").wait_for()
     picture = Image.open(io.BytesIO(tab.screenshot())).convert("RGB")
-    # The page has few colours, and a palette makes the file a third of the size.
+    # The page has few colours, so a palette makes the file smaller at no visible cost.
     TARGET.parent.mkdir(exist_ok=True)
     picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1).save(TARGET, optimize=True)

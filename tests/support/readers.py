@@ -1,7 +1,9 @@
 """A few readers with distinct interests, for the tests of pages."""
 
+from folkmark.formats.feeds import Feed, FeedEntry
 from folkmark.jobs.running import recompute_now
 from folkmark.library.drafts import Draft
+from folkmark.library.feeds import add_feed, store_entries
 from folkmark.library.saving import save_bookmarks
 
 INTERESTS = {
@@ -25,6 +27,18 @@ def read_about(member, interest, numbers, **fields):
     ]
     with member.app.app_context():
         save_bookmarks(member.user, drafts)
+
+
+def follow(member, title, interest):
+    """A feed with three new entries on an interest, stored as if it had been fetched."""
+    tags = tuple(INTERESTS[interest])
+    entries = [
+        FeedEntry(f"https://feed.example/{tag}", f"All about {tag}", "", tags, None)
+        for tag in tags[:3]
+    ]
+    with member.app.app_context():
+        feed, _ = add_feed(member.user, "https://feed.example/atom")
+        store_entries(feed, Feed(title, "", entries), lambda *_: [])
 
 
 def recompute(app):

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 from tests.support.pages import counting_queries, signed_in, soup
-from tests.support.readers import neighbourhood, read_about, recompute
+from tests.support.readers import follow, neighbourhood, read_about, recompute
 
 from folkmark.storage.values import SAMPLE_DATA, write_value
 
@@ -75,6 +75,30 @@ def test_saving_puts_an_article_to_read_later_without_tags(ada, client):
     page = client.page("/")
     assert saved["url"] not in listed(page)
     assert figures(page)[:3] == ["7 saved", "1 to read", "1 untagged"]
+
+
+def test_the_untagged_count_follows_every_kind_of_change(ada):
+    client = signed_in(ada)
+    paths = [f"/api/bookmarks/{ada.save(f'https://a.example/{n}')['id']}/" for n in range(3)]
+    changes = [
+        (lambda: None, 3),
+        (lambda: ada.api.patch(paths[0], json={"tag_names": ["tea"]}), 2),
+        (lambda: ada.api.post(f"{paths[1]}archive/"), 1),
+        (lambda: ada.api.delete(paths[2]), 0),
+        (lambda: ada.api.delete(f"/api/tags/{ada.results('/api/tags/')[0]['id']}/"), 1),
+        (lambda: ada.api.post(f"{paths[1]}unarchive/"), 2),
+    ]
+    for change, count in changes:
+        change()
+        assert figures(client.page("/"))[2] == f"{count} untagged"
+
+
+def test_a_followed_feed_recommends_and_counts_as_a_reader(app, ada):
+    read_about(ada, "baking", range(8), shared=False)
+    follow(ada, "The Crumb", "baking")
+    page = signed_in(ada).page("/")
+    assert "The Crumb" in page.select_one("#articles .evidence summary").text
+    assert [(a.text, a["href"]) for a in page.select(".readers a")] == [("The Crumb", "/feeds")]
 
 
 def test_a_dismissal_can_be_undone(client):

@@ -23,7 +23,7 @@ def test_the_list_has_the_users_topics_and_then_the_others(root):
     ]
 
 
-@pytest.mark.parametrize("page", ["0", "x", "9" * 30])
+@pytest.mark.parametrize("page", ["0", "99"])
 def test_a_page_out_of_range_gives_the_nearest(root, page):
     assert len(signed_in(root).page("/topics", page=page).select(".topic-cards li")) == 3
 

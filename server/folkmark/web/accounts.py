@@ -10,6 +10,7 @@ from folkmark.library.users import get_user, has_admin
 from folkmark.storage.values import SAMPLE_DATA, read_value
 from folkmark.web import access
 from folkmark.web.forms import refused
+from folkmark.web.parameters import text
 from folkmark.web.returning import local_address, tell
 from folkmark.web.security import require_own_address
 
@@ -26,7 +27,7 @@ def sign_in_form() -> Response | str:
 @access.public
 def sign_in() -> Response:
     require_own_address()
-    name, password = request.form.get("name", ""), request.form.get("password", "")
+    name, password = text("name"), request.form.get("password", "")
     try:
         access.sign_in(authenticate(name, password, request.remote_addr or ""))
     except FolkmarkError as error:
@@ -53,7 +54,7 @@ def join_form(secret: str) -> str:
 @access.public
 def join(secret: str) -> Response:
     require_own_address()
-    name, password = request.form.get("name", ""), request.form.get("password", "")
+    name, password = text("name"), request.form.get("password", "")
     try:
         access.sign_in(accept_invitation(secret, name, password))
     except FolkmarkError as error:

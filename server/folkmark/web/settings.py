@@ -15,6 +15,7 @@ from folkmark.library.tokens import create_token, list_tokens, revoke_token
 from folkmark.library.users import change_preferences, set_password
 from folkmark.web.access import me, sign_in, sign_out
 from folkmark.web.forms import refused
+from folkmark.web.parameters import text
 from folkmark.web.returning import go_back, tell
 
 blueprint = Blueprint("settings", __name__, url_prefix="/settings")
@@ -49,7 +50,7 @@ def tokens(secret: str = "") -> str:
 @blueprint.post("/tokens")
 def add_token() -> Response | str:
     try:
-        return tokens(create_token(me(), "api", request.form.get("label", "")))
+        return tokens(create_token(me(), "api", text("label")))
     except FolkmarkError as error:
         return refused(error, tokens)
 
