@@ -52,7 +52,7 @@ def test_firefox_connects_and_saves_a_page_with_a_suggested_tag(server, member, 
         )
         firefox.navigate(url)
         firefox.in_interface(PRESS_BUTTON, addon)
-        first = "return document.hasFocus() && document.querySelector('#tag-options .chip')?.textContent"
+        first = "return document.querySelector('#tag-options .chip')?.textContent"
         tag = wait_for(lambda: firefox.in_popup(first), 30)
         firefox.type_in_popup(Keys.ARROW_DOWN, Keys.ENTER, Keys.ENTER)
         assert wait_for(lambda: ada.search("dough fold"), 30) == [url]

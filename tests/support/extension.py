@@ -125,7 +125,8 @@ class Browser:
         self.context.clear_cookies()
         self.worker.evaluate(
             """navigator.locks.request("sending", () => Promise.all([
-                chrome.storage.local.clear(), chrome.storage.session.clear(), chrome.alarms.clearAll(),
+                chrome.storage.local.clear(), chrome.storage.session.clear(),
+                chrome.alarms.clearAll(),
             ]))"""
         )
         self.errors.clear()

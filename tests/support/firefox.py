@@ -18,8 +18,9 @@ _IN_POPUP = """
     const page = document.querySelector(popup)?.browsingContext?.currentWindowGlobal;
     const actor = page?.getActor("MarionetteCommands");
     if (!actor) return done(null);
+    const type = (element) => actor.sendKeysToElement(element, keys, { toJSON: () => ({}) });
     actor.executeScript(script, [], {})
-        .then((found) => keys ? actor.sendKeysToElement(found, keys, { toJSON: () => ({}) }) : found)
+        .then((found) => keys ? type(found) : found)
         .then(done, (error) => done({ error: String(error) }));
 """
 
