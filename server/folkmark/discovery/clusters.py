@@ -19,7 +19,7 @@ from folkmark.library.users import User
 from folkmark.storage.database import SERVER, writing
 from folkmark.storage.values import read_value, write_value
 
-_NAME_SEPARATOR = " · "
+NAME_SEPARATOR = " · "
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +70,7 @@ class Viewpoint:
             Cluster(
                 cluster.id,
                 self.given_names.get(str(cluster.id))
-                or _NAME_SEPARATOR.join(map(spell, cluster.name)),
+                or NAME_SEPARATOR.join(map(spell, cluster.name)),
                 list(map(spell, tag_keys)),
                 cluster.tags,
                 cluster.private,
@@ -81,7 +81,9 @@ class Viewpoint:
 
     def topics(self, limit: int, tags: int) -> Topics:
         found = self.clusters.memberships(limit)
-        related = self.clusters.relatedness(found)
+        basis = self.clusters, self.own.usage.changes.version, self.community.usage.changes.version
+        relate = partial(self.clusters.relatedness, found)
+        related = self.memory.own.made(("relatedness", limit), basis, relate)
         return Topics(self.presented(found, tags), related, self.clusters.membership_count)
 
 
@@ -136,7 +138,7 @@ def cluster_tags(user: User, name: str) -> list[str]:
     with viewpoint(user, None) as seen:
         _, _, own = mappings = seen.clusters.mappings()
         named = [int(key) for key, given in seen.given_names.items() if given.casefold() == wanted]
-        tag = wanted.partition(_NAME_SEPARATOR)[0]
+        tag = wanted.partition(NAME_SEPARATOR)[0]
         # A stored grouping can hold a tag that is no longer shared.
         visible = tag in own or seen.community.usage.count(tag)
         holding = [mapping[tag] for mapping in reversed(mappings) if visible and tag in mapping]

@@ -29,7 +29,8 @@ class Live(Generic[I]):
         self._scope, self._build, self._detail = scope, build, detail
         self._lock = threading.RLock()
         self._index: I | None = None
-        self._number = 0
+        self.number = 0
+        """The last change that it has."""
         self.size = 0
 
     @contextmanager
@@ -49,8 +50,8 @@ class Live(Generic[I]):
         # Read before the saves, so that a change in between is applied twice and not missed.
         number = latest_change(self._scope)
         index = self._index
-        if index is not None and number != self._number:
-            changed = changed_since(self._scope, self._number)
+        if index is not None and number != self.number:
+            changed = changed_since(self._scope, self.number)
             if len(changed) > 200 + len(index) // 3:
                 index = self._index = None
             else:
@@ -61,5 +62,5 @@ class Live(Generic[I]):
                     index.remove(save_id)
         if index is None:
             index = self._build(load_saves(self._scope, self._detail))
-        self._index, self._number, self.size = index, number, len(index)
+        self._index, self.number, self.size = index, number, len(index)
         return index

@@ -16,7 +16,7 @@ from sqlalchemy import (
 
 from folkmark.formats.tagnames import tag_key
 from folkmark.learning.records import Page, Save
-from folkmark.library.bookmarks import IS_SHARED, SHARED_DESCRIPTION, SHARED_TITLE
+from folkmark.library.bookmarks import IS_SHARED, OWNER_UNINDEXED, SHARED_DESCRIPTION, SHARED_TITLE
 from folkmark.storage.database import COMMUNITY, batches, execute
 from folkmark.storage.tables import bookmarks, copies
 
@@ -51,10 +51,7 @@ def _query(shared: bool, detail: Detail) -> Select[*tuple[Any, ...]]:
     return (
         select(column.id, column.user_id, type_coerce(column.added, BigInteger), column.tags)
         .add_columns(column.url_key, column.url, *(() if detail is Detail.ADDRESS else summary))
-        # Adding 0 keeps the database from walking the user's whole index for a few ids.
-        .where(
-            column.id.in_(_IDS), IS_SHARED if shared else column.user_id + 0 == bindparam("scope")
-        )
+        .where(column.id.in_(_IDS), IS_SHARED if shared else bindparam("scope") == OWNER_UNINDEXED)
         .order_by(column.id)
     )
 

@@ -1,5 +1,6 @@
 """Brings a user's own bookmarks back: forgotten ones, and those related to one."""
 
+from functools import partial
 from typing import NamedTuple
 
 from folkmark.discovery.memory import Memory
@@ -18,8 +19,10 @@ class Rediscovered(NamedTuple):
 def forgotten_bookmarks(user: User, limit: int = 5) -> list[Rediscovered]:
     """The same all day. Archived, dead and dismissed ones stay forgotten."""
     day = now().astimezone().replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
-    with Memory(user.id).own.interests.current() as interests:
-        found = forgotten_saves(interests, day, limit * 3, dismissed_keys(user))
+    own, dismissed = Memory(user.id).own, dismissed_keys(user)
+    with own.interests.current() as interests:
+        choose = partial(forgotten_saves, interests, day, limit * 3, dismissed)
+        found = own.made("forgotten", (own.interests.number, day, limit, dismissed), choose)
     alive = (each for each in _read(user, found) if each.bookmark.link_state != "gone")
     return [each for each in alive if not each.bookmark.archived][:limit]
 

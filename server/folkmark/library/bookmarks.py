@@ -7,7 +7,17 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
-from sqlalchemy import Executable, bindparam, false, func, literal, null, select, true
+from sqlalchemy import (
+    Executable,
+    bindparam,
+    false,
+    func,
+    literal,
+    literal_column,
+    null,
+    select,
+    true,
+)
 
 from folkmark.errors import NotFoundError
 from folkmark.pages.urls import parse_address
@@ -60,11 +70,17 @@ _IN_PLACE_OF = {
 SHARED = select(
     *(_IN_PLACE_OF.get(name, bookmarks.c[name]).label(name) for name in Bookmark._fields)
 ).where(IS_SHARED)
-OWN = select(*bookmarks.c[Bookmark._fields]).where(bookmarks.c.user_id == bindparam("user_id"))
+# To compare with, where ids already narrow a query. Given the plain column, SQLite would walk the
+# user's whole index in place of looking the ids up.
+OWNER_UNINDEXED = bookmarks.c.user_id + literal_column("0")
 
 _AMONG_IDS = bookmarks.c.id.in_(bindparam("among", expanding=True))
-_OWN_BY_ID = OWN.where(_AMONG_IDS)
-_OWN_BY_KEY = OWN.where(bookmarks.c.url_key.in_(bindparam("among", expanding=True)))
+_WHOLE = select(*bookmarks.c[Bookmark._fields])
+_OWN_BY_ID = _WHOLE.where(bindparam("user_id") == OWNER_UNINDEXED, _AMONG_IDS)
+_OWN_BY_KEY = _WHOLE.where(
+    bookmarks.c.user_id == bindparam("user_id"),
+    bookmarks.c.url_key.in_(bindparam("among", expanding=True)),
+)
 _SHARED_BY_ID = SHARED.where(_AMONG_IDS)
 
 

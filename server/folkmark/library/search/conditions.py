@@ -25,6 +25,13 @@ def rows_with(scope: int, words: Words) -> Select[int]:
     )
 
 
+def names_ids(node: Node) -> bool:
+    """Whether an index lists every match, so that the rest of the library need not be read."""
+    if isinstance(node, Group):
+        return (any if node.operator == "and" else all)(map(names_ids, node.parts))
+    return isinstance(node, Words) or (isinstance(node, Filter) and node.kind in ("tag", "cluster"))
+
+
 @dataclass(frozen=True)
 class Conditions:
     scope: int

@@ -11,13 +11,14 @@ from sqlalchemy import ColumnElement, Select, func, select
 
 from folkmark.library.bookmarks import (
     IS_SHARED,
+    OWNER_UNINDEXED,
     SHARED_TITLE,
     Bookmark,
     in_order,
     own_bookmarks,
     shared_bookmarks,
 )
-from folkmark.library.search.conditions import ClusterTags, Conditions, rows_with
+from folkmark.library.search.conditions import ClusterTags, Conditions, names_ids, rows_with
 from folkmark.library.search.index import PARTS, Part
 from folkmark.library.search.query import Node, Words, parse, sought_words
 from folkmark.library.users import User
@@ -105,7 +106,8 @@ def _conditions(user: User, search: Search, tree: Node | None) -> list[ColumnEle
         if search.reader_id is not None:
             conditions.append(bookmarks.c.user_id == search.reader_id)
     else:
-        conditions.append(bookmarks.c.user_id == user.id)
+        owner = OWNER_UNINDEXED if tree and names_ids(tree) else bookmarks.c.user_id
+        conditions.append(owner == user.id)
         if search.view != "all":
             conditions.append(bookmarks.c.archived == (search.view == "archived"))
         if search.unread is not None:
