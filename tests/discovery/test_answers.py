@@ -63,7 +63,9 @@ def test_feed_entries_take_turns_with_shared_pages_for_their_follower_alone(app,
     fill(ada, 6)
     entries = [
         FeedEntry("https://blog.example/tax", "Tax forms", "", (), None),
-        FeedEntry("https://blog.example/rye", "Baking rye bread", "", ("bread", "python", "stars"), None),
+        FeedEntry(
+            "https://blog.example/rye", "Baking rye bread", "", ("bread", "python", "stars"), None
+        ),
     ]
     with app.app_context():
         feed, _ = feeds.add_feed(ada.user, "https://blog.example/feed")
