@@ -8,6 +8,7 @@ const known = document.getElementById("known");
 const filled = new Map();
 let asked = 0;
 let lastSent = "";
+let unreachable = "";
 
 function clearFilled() {
   for (const [field, text] of filled) if (field.value === text) field.value = "";
@@ -35,10 +36,12 @@ async function refresh() {
   body.delete("notes");
   if (!url.value.trim() || String(body) === lastSent) return;
   lastSent = String(body);
+  if (unreachable === url.value) body.set("unreachable", "on");
   const turn = (asked += 1);
   const preview = await fetch(form.dataset.preview, { method: "POST", body })
     .then((answer) => answer.json())
     .catch(() => null);
+  if (preview?.unreachable) unreachable = body.get("url");
   if (preview && turn === asked) show(preview);
 }
 

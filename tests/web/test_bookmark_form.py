@@ -85,11 +85,11 @@ def test_suggestions_are_the_api_s_and_none_is_ticked(ada, client):
         form = about | {"tags": ",".join(chosen)}
         later = BeautifulSoup(client.post("/bookmarks/preview", data=form).json["offers"], "lxml")
         for page in (client.page("/bookmarks/new", **form), later):
-            offers = page.select(".offer")
+            offers = page.select(".suggestion")
             seen = {(o.input["value"], o.small.text, bool(o.select(".badge"))) for o in offers}
             assert seen == expected
             assert ("tea" in {name for name, _, _ in seen}) == (not chosen)
-            assert not page.select(".offer [checked]")
+            assert not page.select(".suggestion [checked]")
 
 
 def test_completion_offers_one_s_own_tags_only(ada, ben, client):
@@ -106,6 +106,14 @@ def test_opening_the_form_fetches_nothing_and_saving_fills_the_title(ada, client
     assert client.post("/bookmarks/preview", data={"url": url}).json["title"] == "All about tea"
     client.post("/bookmarks/new", data={"url": url})
     assert stored(ada)["title"] == "All about tea"
+
+
+@pytest.mark.fetching
+def test_a_page_that_did_not_answer_is_asked_for_once(client, site):
+    form = {"url": site.url("/missing")}
+    assert client.post("/bookmarks/preview", data=form).json["unreachable"]
+    client.post("/bookmarks/preview", data=form | {"unreachable": "on", "tags": "tea"})
+    assert len(site.requests) == 1
 
 
 def test_auto_close_survives_a_refusal_and_ends_in_a_closing_page(client):

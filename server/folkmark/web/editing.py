@@ -13,7 +13,7 @@ from folkmark.discovery.suggestions import TagSuggestion, suggest_for_bookmarks,
 from folkmark.errors import FolkmarkError, InvalidInputError, NotFoundError
 from folkmark.formats.tagnames import clean_tags
 from folkmark.jobs import previews
-from folkmark.jobs.intake import save_page, suggest_for_page
+from folkmark.jobs.intake import save_page
 from folkmark.library.bookmarks import Bookmark, find_bookmark, get_bookmark, shared_bookmarks
 from folkmark.library.drafts import Draft, Mode
 from folkmark.library.saving import save_bookmark
@@ -77,21 +77,17 @@ def preview() -> dict[str, Any]:
     url = draft.url or ""
     try:
         stored = find_bookmark(user, url)
-        # The page is asked for first, so that the wait for a slow one is not spent twice.
-        page = None if stored else previews.fetched_page(user, url)
-        if stored or page:
-            offers = suggest_for_page(
-                user, url, title=text("title"), description=text("description"), chosen=typed_tags()
-            )
-        else:
-            offers = _offers(draft, None)
+        # A page that did not answer is not asked for again with every tag that is picked.
+        page = None if stored or "unreachable" in request.form else previews.fetched_page(user, url)
     except InvalidInputError:
-        stored, page, offers = None, None, []
+        stored, page = None, None
+    offered = get_template_attribute("library/tagging.html", "offered")
     return {
         "title": page.title[: limits.TITLE_LENGTH] if page else "",
         "description": page.description[: limits.DESCRIPTION_LENGTH] if page else "",
         "saved": url_for(".edit", bookmark_id=stored.id) if stored else None,
-        "offers": get_template_attribute("library/tagging.html", "offered")(offers),
+        "unreachable": page is None,
+        "offers": offered(_offers(draft, stored, page)),
     }
 
 
@@ -136,14 +132,19 @@ def _with_additions(stored: Bookmark, given: Draft) -> Bookmark:
     )
 
 
-def _offers(shown: Draft | Bookmark, stored: Bookmark | None) -> list[TagSuggestion]:
-    tags = list(shown.tags or ())
+def _offers(
+    shown: Draft | Bookmark, stored: Bookmark | None, page: CleanPage | None = None
+) -> list[TagSuggestion]:
+    """Empty for a form with a wrong field, which is named when the form is sent."""
+    known, tags = stored or page or CleanPage(), list(shown.tags or ())
+    title = (shown.title or known.title)[: limits.TITLE_LENGTH]
+    description = (shown.description or known.description)[: limits.DESCRIPTION_LENGTH]
     with suppress(InvalidInputError):
-        if stored:
-            return suggest_for_bookmarks(me(), [stored._replace(tags=tags)])[0]
-        title = (shown.title or "")[: limits.TITLE_LENGTH]
-        page = CleanPage(title, (shown.description or "")[: limits.DESCRIPTION_LENGTH])
-        return suggest_tags(me(), shown.url or "", page, chosen=tags)
+        if isinstance(known, CleanPage):
+            about = replace(known, title=title, description=description)
+            return suggest_tags(me(), shown.url or "", about, chosen=tags)
+        edited = known._replace(title=title, description=description, tags=tags)
+        return suggest_for_bookmarks(me(), [edited])[0]
     return []
 
 
