@@ -68,7 +68,7 @@ SECTIONS: dict[str, Section] = {
     "als": script("peer_als.py", COMMUNITY),
     "clusters": evaluation("clusters", *CLUSTERED),
     "cluster-junk": script("cluster_junk.py", *LARGE_COMMUNITIES),
-    "resnik": script("resnik.py", *LARGE_COMMUNITIES),
+    "resnik": script("resnik.py", COMMUNITY),
     "feeds": evaluation("feeds", PERSONAL),
     "cleaning": script("cleaning.py", "pages"),
 }

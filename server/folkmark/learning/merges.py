@@ -3,10 +3,8 @@
 import math
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import combinations
 
 from folkmark.learning.clusters.usage import TagUsage
 from folkmark.learning.spelling import root
@@ -143,13 +141,14 @@ class _Vocabulary:
         return self._in_same_company(self._sharing(commonest_sense))
 
     def _sharing(self, keys: Callable[[str], Iterable[Hashable]]) -> Pairs:
-        groups = defaultdict(list)
+        groups: dict[Hashable, tuple[str, ...]] = {}
         for tag in self.rank:
             for key in keys(tag):
-                groups[key].append(tag)
-        for group in groups.values():
-            if len(group) > 1:
-                yield from combinations(group[:_MOST_ALIKE], 2)
+                earlier = groups.get(key, ())
+                if len(earlier) < _MOST_ALIKE:
+                    groups[key] = (*earlier, tag)
+                    for other in earlier:
+                        yield other, tag
 
     def _in_same_company(self, pairs: Iterable[tuple[str, str]]) -> Pairs:
         return (pair for pair in pairs if self._company(*pair) >= SAME_COMPANY)

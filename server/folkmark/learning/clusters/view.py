@@ -1,7 +1,8 @@
 """The clusters as one reader may see them now."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from folkmark.learning.clusters.usage import TagUsage
 __all__ = ["Cluster", "CommunityClusters", "ReaderClusters", "TagUse"]
 
 PROFILE_TAGS = 3
+PROFILE_SAVES = 40
 
 
 class CommunityClusters(Descriptions):
@@ -66,18 +68,19 @@ class ReaderClusters:
         """
         own = self._own
         own.catch_up()
-        columns = {cluster.id: place for place, cluster in enumerate(clusters)}
-        cells = []
-        for row, cluster in enumerate(clusters):
+        met = []
+        for cluster in clusters:
             used = (use.tag for use in cluster.tags if use.tag in own.cluster_of)
-            for tag in islice(used, PROFILE_TAGS):
-                for other, times in own.usage.companions(tag).items():
-                    column = columns.setdefault(own.cluster_of[other], len(columns))
-                    cells.append((row, column, times))
-        profiles = np.eye(len(clusters), len(columns))
-        if cells:
-            rows, places, counts = zip(*cells, strict=True)
-            np.add.at(profiles, (rows, places), counts)
+            company = chain.from_iterable(
+                own.usage.companions(tag, PROFILE_SAVES).elements()
+                for tag in islice(used, PROFILE_TAGS)
+            )
+            met.append(Counter(map(own.cluster_of.__getitem__, company)))
+            met[-1][cluster.id] += 1
+        columns = sorted(set().union(*met))
+        profiles = np.zeros((len(clusters), len(columns)))
+        for profile, counts in zip(profiles, met, strict=True):
+            profile[np.searchsorted(columns, list(counts))] = list(counts.values())
         # The square roots of shares have unit length.
         profiles = np.sqrt(profiles / profiles.sum(axis=1, keepdims=True))
         related: list[list[float]] = (profiles @ profiles.T).round(6).tolist()
