@@ -1,6 +1,5 @@
 """Runs waitress in this process, and keeps a worker running in another."""
 
-import signal
 import subprocess
 import sys
 import threading
@@ -16,12 +15,10 @@ from folkmark.settings import read_settings
 
 
 def run_server(host: str, port: int, greeting: Callable[[str], str], *, with_worker: bool) -> None:
-    """Until SIGTERM or SIGINT. `greeting` is given the server's address."""
+    """Until SystemExit, which lets running requests finish. `greeting` gets the address."""
     settings = read_settings()
     app = create_app(settings)
     server, port = listen(app, settings, host, port)
-    # Waitress ends its loop on SystemExit, and lets running requests finish.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
     with _supervised_worker() if with_worker else nullcontext():
         with app.app_context():

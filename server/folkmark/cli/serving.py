@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import secrets
+import signal
 import sys
 import tempfile
 import threading
@@ -84,6 +85,8 @@ def worker(attached: bool) -> None:
 
 
 def _prepare_process() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: sys.exit(0))
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     # Requests multiply small matrices, where a pool of threads costs more than it gives.

@@ -1,8 +1,6 @@
 """The worker: takes calls from Huey, in lanes so that no kind of work can starve another."""
 
 import logging
-import signal
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -56,9 +54,7 @@ class Worker:
         self._quiet_until = 0.0
 
     def run(self) -> None:
-        """Until SIGTERM or SIGINT. Work that is cut short is taken up again, so neither waits."""
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: sys.exit(0))
+        """Until the process exits, which waits for nothing: work cut short is taken up again."""
         threading.Thread(target=self._keep_sweeping, daemon=True).start()
         while True:
             if task := self._queue.take():
