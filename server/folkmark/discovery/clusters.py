@@ -19,7 +19,7 @@ from folkmark.library.users import User
 from folkmark.storage.database import SERVER, writing
 from folkmark.storage.values import read_value, write_value
 
-NAME_SEPARATOR = " · "
+_NAME_SEPARATOR = " · "
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +38,11 @@ class Cluster:
     @property
     def member(self) -> bool:
         return self.weight > 0
+
+    @property
+    def name_parts(self) -> list[str]:
+        """The tags after which it is named, or the one name that the admin gave it."""
+        return self.name.split(_NAME_SEPARATOR)
 
 
 class Topics(NamedTuple):
@@ -70,7 +75,7 @@ class Viewpoint:
             Cluster(
                 cluster.id,
                 self.given_names.get(str(cluster.id))
-                or NAME_SEPARATOR.join(map(spell, cluster.name)),
+                or _NAME_SEPARATOR.join(map(spell, cluster.name)),
                 list(map(spell, tag_keys)),
                 cluster.tags,
                 cluster.private,
@@ -138,7 +143,7 @@ def cluster_tags(user: User, name: str) -> list[str]:
     with viewpoint(user, None) as seen:
         _, _, own = mappings = seen.clusters.mappings()
         named = [int(key) for key, given in seen.given_names.items() if given.casefold() == wanted]
-        tag = wanted.partition(NAME_SEPARATOR)[0]
+        tag = wanted.partition(_NAME_SEPARATOR)[0]
         # A stored grouping can hold a tag that is no longer shared.
         visible = tag in own or seen.community.usage.count(tag)
         holding = [mapping[tag] for mapping in reversed(mappings) if visible and tag in mapping]

@@ -35,7 +35,7 @@ def index() -> str:
         seen=seen,
         ranking=ranking,
         topic_map=draw_map(seen.topics),
-        topic_names={topic.id: topic.name.partition(" · ")[0] for topic in seen.topics.clusters},
+        topic_names={topic.id: topic.name_parts[0] for topic in seen.topics.clusters},
         forgotten=forgotten_bookmarks(user, max(_FORGOTTEN_BESIDE, 8 - len(seen.articles))),
         stock=take_stock(user),
         sample=read_value(SAMPLE_DATA),

@@ -100,7 +100,7 @@ def _pack(
 
 def _label(cluster: Cluster, radius: int) -> list[Line]:
     """The name's first part as large as fits, and below it those other parts that fit whole."""
-    first, *others = cluster.name.split(" · ")
+    first, *others = cluster.name_parts
     room = 1.75 * radius
     largest = min(19, 3 + radius // 4)
     rows = [first] if _ems(first) * (SMALLEST_TYPE + 1) <= room else _halves(first)
