@@ -168,7 +168,7 @@ def test_script_in_titles_tags_and_notes_stays_text(browser, ada, site, server):
     assert popup.locator("main img, main script").count() == 0
 
     popup.get_by_role("combobox").fill(f"{attack},")
-    popup.get_by_label("Title").fill(attack)
+    popup.get_by_label("Title", exact=True).fill(attack)
     popup.get_by_label("Notes").fill(attack)
     expect(chosen(popup)).to_have_text([attack])
     server.fail()
