@@ -75,7 +75,7 @@ def replay(library: Sequence[Save], start: int) -> Iterator[Case]:
         personal.put(save)
 
 
-def _community_cases(training: Sequence[Save], tests: Sequence[Save]) -> Iterator[Case]:
+def community_cases(training: Sequence[Save], tests: Sequence[Save]) -> Iterator[Case]:
     community = TagIndex(training)
     libraries = {library[0].reader: library for library in by_reader(training)}
     for save in tests:
@@ -165,7 +165,7 @@ def evaluate_tags(
                 if retrained := retrain(training, shipped):
                     contenders["blend, before a recompute"] = contenders["blend"]
                     contenders["blend"] = "blend", Options(ranker=retrained)
-            cases = _community_cases(training, tests)
+            cases = community_cases(training, tests)
             report.add(name, _ask(cases, contenders, name, len(tests), progress), report.community)
             continue
         if len(saves) < SMALLEST_LIBRARY:

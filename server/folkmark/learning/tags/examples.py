@@ -70,6 +70,16 @@ def library_examples(library: list[Save], count: int) -> list[Example]:
     return examples
 
 
+def opening_examples(library: list[Save], starts: int) -> list[Example]:
+    """Saves from all through a library, each as the very first or second of a new reader."""
+    rng = random.Random(0)
+    community = TagIndex()
+    return [
+        _example(library[place], TagIndex(library[place - number % 2 : place]), community, rng)
+        for number, place in enumerate(rng.sample(range(len(library)), min(len(library), starts)))
+    ]
+
+
 def newcomer_examples(library: list[Save], others: Sequence[Save], starts: int) -> list[Example]:
     """Stretches of a library as the first saves of a new reader, among readers of `others`.
 
@@ -80,6 +90,8 @@ def newcomer_examples(library: list[Save], others: Sequence[Save], starts: int) 
     for _ in range(starts):
         start = rng.randrange(max(len(library) - _FRESH_START, 1))
         stretch = library[start : start + _FRESH_START]
+        if rng.random() < 0.5:
+            stretch = [replace(save, added=0) for save in stretch]  # Many imports have no dates.
         pages = {save.page.key for save in stretch}
         dealt = rng.sample(others, min(len(others), rng.choice((50, 300, 1500))))
         readers = rng.choice((3, 10, 30))

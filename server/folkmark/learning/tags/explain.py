@@ -16,18 +16,18 @@ def explain(tag: str, signals: Mapping[str, float], sheet: Sheet) -> str:
     named = max(signals["name taken"], 0.3)
     options: list[tuple[float, Callable[[str, Sheet], str]]] = [
         (2 * signals["crowd share"], _other_readers),
-        (1.5 * signals["votes"], lambda *_: _similar(int(signals["similar pages"]))),
+        (1.5 * signals["votes"], _similar),
         (named * bool(signals["in title"]), lambda *_: "The title mentions it"),
         (0.8 * named * bool(signals["in text"]), lambda *_: "The page mentions it"),
         (0.7 * named * bool(signals["in address"]), lambda *_: "The address mentions it"),
-        (0.6 * named * (signals["parts named"] == 1), lambda *_: "The page has all of its words"),
+        (0.6 * named * (signals["parts in title"] == 1), lambda *_: "The title has its words"),
         (1.5 * signals["with chosen"], lambda *_: "You have used it with a tag that you chose"),
         (signals["site"], _site),
-        (0.8 * signals["medium"], _recent),
-        (0.4 * signals["word"], lambda *_: "You have used it on pages that share words with this"),
-        (0.5 * signals["with crowd"], lambda *_: "You have used it with this page's shared tags"),
-        (0.3 * signals["others' votes"], lambda *_: "It is on related pages that others shared"),
-        (0.2 * signals["related"], lambda *_: "Other readers use it with this page's shared tags"),
+        (signals["recent saves"], _recent),
+        (0.4 * signals["best word"], lambda *_: "You have used it on loosely related pages"),
+        (0.5 * signals["with crowd"], lambda *_: "You have used it with a tag that others gave"),
+        (0.3 * signals["others' votes"], lambda *_: "Others use it on loosely related pages"),
+        (0.2 * signals["related"], lambda *_: "Others use it with a tag that this page has"),
     ]
     for weight, say in sorted(options, key=lambda option: -option[0]):
         if weight > 0 and (reason := say(tag, sheet)):
@@ -39,7 +39,8 @@ def explain(tag: str, signals: Mapping[str, float], sheet: Sheet) -> str:
     return "The page mentions it"
 
 
-def _similar(count: int) -> str:
+def _similar(tag: str, sheet: Sheet) -> str:
+    count = sum(tag in save.tags for save in sheet.similar)
     return reasons.own_similar_pages(count) if count else ""
 
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from folkmark.learning.tags.index import Stored, TagIndex
-from folkmark.learning.tags.rows import MOST, Cells, Floats, Integers, join, unpack
+from folkmark.learning.tags.rows import MOST, Cells, Floats, Integers, join, look_up, unpack
 
 NEAREST = 30
-_TERMS = 48
-_LATEST_HOLDERS = 200
-_SHORTLIST = 80
+_TERMS = 40
+_LATEST_HOLDERS = 128
+_SHORTLIST = 64
 _PAGES_PER_READER = 3
 _SAVES_PER_PAGE = 8
 _STRENGTH = 1 + np.log(np.maximum(np.arange(MOST + 1), 1))
@@ -57,7 +57,7 @@ def match_terms(index: TagIndex, terms: Mapping[str, int]) -> Matches:
     weights = _STRENGTH[strengths] * rarity(index, numbers)
     weights /= np.linalg.norm(weights) or 1
     known = np.flatnonzero(index.frequencies[numbers])
-    # The site's terms come first and always stay.
+    # The site's terms come first, and stay however common they are.
     kept = np.sort(known[np.argsort(-weights[known] - (known < 2), kind="stable")[:_TERMS]])
     lists: list[array[int]] = [index.holders[n][-_LATEST_HOLDERS:] for n in numbers[kept].tolist()]
     return Matches([names[i] for i in kept.tolist()], numbers[kept], weights[kept], *join(lists))
@@ -72,28 +72,29 @@ def find_neighbours(index: TagIndex, matches: Matches) -> Neighbours:
         kept = rough >= np.partition(rough, -_SHORTLIST)[-_SHORTLIST]
         slots, rough = slots[kept], rough[kept]
     saves = [index.slots[slot] for slot in slots.tolist()]
-    ranked = sorted(zip(rough.tolist(), saves, strict=True), key=_by_score_then_time, reverse=True)
-    saves = [save for _, save in ranked[:_SHORTLIST]]
+    # Among equals the latest go first, here and in the stable sort below.
+    order = np.lexsort(([save.id for save in saves], [save.added for save in saves], rough))
+    saves = [saves[place] for place in order[::-1][:_SHORTLIST].tolist()]
 
     cells = unpack([save.terms for save in saves])
     values = _STRENGTH[cells.counts] * rarity(index, cells.words)
     values /= np.sqrt(np.bincount(cells.rows, values**2))[cells.rows]
-    asked = np.zeros(len(index.frequencies), np.float32)
-    asked[matches.numbers] = matches.weights
-    cosines = np.bincount(cells.rows, values * asked[cells.words], len(saves)).astype(float)
-    order = np.argsort(-cosines, kind="stable")
+    similarities = cosines(matches, cells, values)
+    order = np.argsort(-similarities, kind="stable")
     saves = [saves[place] for place in order.tolist()]
     return Neighbours(
         saves,
         np.array([save.slot for save in saves], np.intp),
-        cosines[order],
+        similarities[order],
         cells._replace(rows=np.argsort(order)[cells.rows]),
         values,
     )
 
 
-def _by_score_then_time(scored: tuple[float, Stored]) -> tuple[float, float, int]:
-    return scored[0], scored[1].added, scored[1].id
+def cosines(matches: Matches, cells: Cells, values: Floats) -> Floats:
+    """Between the matched page and each row of unit vectors."""
+    asked = look_up(matches.numbers, matches.weights, cells.words)
+    return np.bincount(cells.rows, values * asked).astype(float, copy=False)
 
 
 def others_similar_saves(

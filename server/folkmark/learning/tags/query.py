@@ -23,7 +23,7 @@ class Options:
     delta: float = DEFAULT_DELTA
     """`cf-text` learns only from pages that are more similar than this."""
     ranker: Ranker | None = None
-    """Used by the blend in place of the shipped one, unless it was made for other signals."""
+    """Used by the blend in place of the shipped one, for readers who mostly share."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,7 +23,7 @@ _GIST_STRENGTH = 3
 _URL = re.compile(r"[^/]*//(?:[^/?#@]*@)?(?:www\.)?([^/?#]*)(/[^/?#]+(?=/[^?#]))?([^?#]*)", re.I)
 
 
-@lru_cache(maxsize=32_768)
+@lru_cache(maxsize=65_536)
 def term_of(word: str) -> str:
     """The term that a word counts as; empty for a word that tells nothing."""
     return root(word) if is_telling(word) else ""
@@ -72,7 +72,6 @@ class Reading:
 
     def counts(self) -> dict[str, int]:
         """F(p, w) of Wang, Yuan and Yun: the words of title, description and main text."""
-        counts = dict(self.text)
-        for word in filter(term_of, self.title + self.description):
-            counts[word] = counts.get(word, 0) + 1
+        counts = Counter(self.text)
+        counts.update(filter(term_of, self.title + self.description))
         return counts

@@ -2,6 +2,8 @@
 
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
+from operator import lshift, or_
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
@@ -32,8 +34,12 @@ class Numbering(dict[str, int]):
         return np.array([self.get(name, 0) for name in names], np.intp)
 
     def pack(self, counts: Mapping[str, int]) -> bytes:
-        cells = [self[name] << 8 | (n if n < MOST else MOST) for name, n in counts.items()]
-        return array("I", cells).tobytes()
+        values: Iterable[int] = counts.values()
+        if max(values, default=0) > MOST:
+            values = [min(value, MOST) for value in values]
+        # A cold start spends a fifth of its time here, and these maps run without bytecode.
+        shifted = map(lshift, map(self.__getitem__, counts), repeat(8))
+        return array("I", list(map(or_, shifted, values))).tobytes()
 
 
 class Cells(NamedTuple):
@@ -47,7 +53,8 @@ class Cells(NamedTuple):
 def unpack(packed: Sequence[bytes]) -> Cells:
     cells = np.frombuffer(b"".join(packed), np.uint32)
     sizes = np.fromiter(map(len, packed), np.intp, len(packed)) // cells.itemsize
-    return Cells(np.repeat(np.arange(len(packed)), sizes), cells >> 8, cells & MOST)
+    wide = cells.astype(np.intp)  # Indexing by any other type converts it every time.
+    return Cells(np.repeat(np.arange(len(packed)), sizes), wide >> 8, wide & MOST)
 
 
 def batches(count: int, size: int = 4096) -> Iterable[slice]:
@@ -72,6 +79,15 @@ def join(lists: "Sequence[array[int]]") -> tuple[Integers, Integers]:
     """The values of all lists, and the length of each list."""
     values = np.frombuffer(b"".join(lists), np.uint32).astype(np.intp)
     return values, np.fromiter(map(len, lists), np.intp, len(lists))
+
+
+def look_up(keys: Integers, values: Floats, wanted: Integers) -> Floats:
+    """The value of each wanted key, or zero, with no array as long as the vocabulary."""
+    if not len(keys):
+        return np.zeros(len(wanted))
+    order = np.argsort(keys)
+    places = order[np.searchsorted(keys[order][:-1], wanted)]
+    return np.where(keys[places] == wanted, values[places], 0.0)
 
 
 def grown(values: _Array, length: int) -> _Array:

@@ -16,6 +16,7 @@ from folkmark.learning.tags.examples import (
     even_share,
     library_examples,
     newcomer_examples,
+    opening_examples,
 )
 from folkmark.learning.tags.reading import Reading
 from folkmark.learning.tags.signals.gather import SIGNALS
@@ -23,7 +24,7 @@ from folkmark.learning.tags.signals.gather import SIGNALS
 _MOST_SAVES = 80_000
 _MOST_REQUESTS = 4000
 _FEWEST_REQUESTS = 300
-_POINTWISE = 0.5
+_POINTWISE = 0.7
 
 
 def teaching_examples(saves: Iterable[Save]) -> list[Example]:
@@ -33,9 +34,10 @@ def teaching_examples(saves: Iterable[Save]) -> list[Example]:
         return [each for group in community_examples(libraries, 2000) for each in group]
     [library] = libraries
     return [
-        *library_examples(library, 1500),
+        *library_examples(library, 1800),
         *newcomer_examples(library, [], starts=5),
         *newcomer_examples(library, library, starts=3),
+        *opening_examples(library, 400),
     ]
 
 

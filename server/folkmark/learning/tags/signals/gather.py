@@ -10,28 +10,37 @@ from folkmark.learning.tags.baselines import commonest_tags
 from folkmark.learning.tags.index import TagIndex
 from folkmark.learning.tags.neighbours import match_terms
 from folkmark.learning.tags.query import Query
-from folkmark.learning.tags.signals import crowd, names
+from folkmark.learning.tags.signals.community import add_others_similar, describe_popularity
 from folkmark.learning.tags.signals.company import add_company
+from folkmark.learning.tags.signals.crowd import add_crowd
 from folkmark.learning.tags.signals.habit import add_habit
+from folkmark.learning.tags.signals.mentions import find_mentions, nominate_named
+from folkmark.learning.tags.signals.names import describe_names
 from folkmark.learning.tags.signals.sheet import Sheet
-from folkmark.learning.tags.signals.similar import add_similar
+from folkmark.learning.tags.signals.similar import add_similar, describe_nearby
 from folkmark.learning.tags.signals.words import add_words
 
+# To add a signal: write it on the sheet, list it here, and run scripts/train_tag_ranker.py.
 SIGNALS = (
-    "saves", "uses", "share", "fast", "medium", "slow", "last use", "named share", "same sitting",
-    "tags_per_save", "last_size", "coining", "naming", "repeating", "streak", "hyphens",
-    "votes", "close votes", "recent votes", "nearest", "similar pages", "ridge", "tag cosine", "text branch",
-    "best_similarity", "similarity_mass", "similar_size",
-    "word", "sure word", "title word", "title words", "any word", "words", "word lately", "words lately", "word lift",
-    "typical words", "word count", "site", "site lately", "name taken", "name taken lately", "word ridge",
-    "site_pages", "known_words",
-    *names.NAME_SIGNALS, "terms", "title_length",
-    "with chosen", "with crowd", "with named", "with likely", "with last", "chosen",
-    "crowd share", "crowd weight", "crowd focus", "crowd lately", "alike share", "familiar share", "agreeing share",
-    "saver rarity", "savers", "best_likeness", "best_agreement", "crowd_known",
-    "tagged alike", "nearest alike", "saved alike", "offered", "offer taken", "following", "chances", "related",
-    "others' votes", "others' nearest", "others_known", "users", "user share",
-    "votes/best", "ridge/best", "words/best", "word ridge/best", "slow/best", "crowd share/best", "text branch/best",
+    # habit
+    "uses", "share", "last saves", "recent saves", "last sitting", "usually named",
+    "usually alone", "tags_per_save", "coining", "naming", "repeating", "newcomer",
+    # words
+    "words", "best word", "best word lately", "word lift", "site", "name taken",
+    # similar
+    "votes", "recent votes", "ridge", "text branch", "named nearby", "best_similarity",
+    # names
+    "parts", "parts in title", "inside a word", "same start", "name seen", "in title",
+    "in address", "in text", "place", "as written", "capitalised", "in a longer tag", "terms",
+    "title_words",
+    # company
+    "with chosen", "with crowd", "with likely", "chosen",
+    # crowd
+    "crowd share", "crowd share/best", "collaborative branch", "alike savers", "familiar savers",
+    "agreeing savers", "rare for its saver", "tagged alike", "offered before", "offer taken",
+    "related", "savers", "best_agreement", "following", "chances_to_follow",
+    # community
+    "others' votes", "shared_vocabulary", "user share",
 )  # fmt: skip
 
 
@@ -45,35 +54,24 @@ class Evidence(NamedTuple):
 
 def gather(query: Query, personal: TagIndex, community: TagIndex) -> Evidence:
     sheet = Sheet(query, personal, community)
-    matches = match_terms(personal, sheet.terms)
-    mentions = names.find_mentions(sheet)
-    named = names.nominate_named(sheet, mentions)
+    mentions = find_mentions(sheet)
+    named = nominate_named(sheet, mentions)
     add_habit(sheet)
-    add_similar(sheet, matches)
-    add_words(sheet, matches, named)
-    shares = crowd.add_crowd(sheet)
-    crowd.add_others_similar(sheet)
+    matches = match_terms(personal, sheet.terms)
+    if matches.terms:
+        power = add_words(sheet, matches, named)
+        add_company(sheet, "with likely", add_similar(sheet, matches, power), nominate=8)
+    add_company(sheet, "with crowd", add_crowd(sheet), nominate=10)
+    add_others_similar(sheet)
     chosen = list(map(sheet.own_spelling, query.chosen))
+    add_company(sheet, "with chosen", {tag: 1 / len(chosen) for tag in chosen}, nominate=15)
     sheet.note(chosen=min(len(chosen), 5))
-    add_company(sheet, "with chosen", dict.fromkeys(chosen, 1 / max(len(chosen), 1)), nominate=15)
-    add_company(sheet, "with crowd", shares, nominate=10)
-    from folkmark.learning.tags.rows import best_names
-
-    for name, source in (
-        ("with named", "name taken"),
-        ("with likely", "ridge"),
-        ("with last", "fast"),
-    ):
-        signal = sheet.signals.get(source)
-        if isinstance(signal, np.ndarray):
-            seeds = {
-                t: signal[personal.tags[t]] for t in best_names(signal, personal.tags.names, 6)
-            }
-            add_company(sheet, name, seeds, nominate=6)
     if len(sheet.candidates) < 3 * (query.limit + len(chosen)):
         sheet.candidates.update(map(sheet.own_spelling, commonest_tags(query, personal, community)))
+
     taken = set(map(spelling, chosen))
     tags = sorted(tag for tag in sheet.candidates if spelling(tag) not in taken)
-    names.describe_names(sheet, mentions, tags)
-    crowd.describe_popularity(sheet, tags)
+    describe_names(sheet, mentions, tags)
+    describe_nearby(sheet, tags)
+    describe_popularity(sheet, tags)
     return Evidence(tags, sheet.table(tags, SIGNALS), sheet)

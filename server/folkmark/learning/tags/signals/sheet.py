@@ -1,13 +1,12 @@
 """The sheet on which each source of evidence nominates tags and writes its signals."""
 
-import heapq
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from folkmark.learning.spelling import spelling
-from folkmark.learning.tags.index import TagIndex
+from folkmark.learning.tags.index import Stored, TagIndex
 from folkmark.learning.tags.query import Query
 from folkmark.learning.tags.reading import Reading
 from folkmark.learning.tags.rows import Floats, Integers, best_names
@@ -17,7 +16,7 @@ Signal = Floats | Integers | Mapping[str, float] | float
 
 
 def heaviest(weights: Mapping[str, float], count: int) -> list[str]:
-    return [tag for _, tag in heapq.nsmallest(count, [(-w, tag) for tag, w in weights.items()])]
+    return [tag for _, tag in sorted([(-w, tag) for tag, w in weights.items()])[:count]]
 
 
 class Sheet:
@@ -32,6 +31,10 @@ class Sheet:
         self.known = personal.vocabularies.get(query.reader, {})
         self.signals: dict[str, Signal] = {}
         self.candidates: set[str] = set()
+        self.similar: list[Stored] = []
+        """The reader's saves that a reason may call similar."""
+        self.nearby_terms: tuple[Integers, Floats] | None = None
+        """The numbers and weights of the terms in the closest of the reader's pages."""
 
     def own_spelling(self, tag: str) -> str:
         """The tag as the reader mostly writes it, if they know it only in other spellings."""
@@ -72,13 +75,13 @@ class Sheet:
         numbers = self.personal.tags.find(tags)
         rows = {name: row for row, name in enumerate(names)}
         table = np.zeros((len(rows), len(tags)), np.float32)
+        zeros = [0] * len(tags)
         for name, row in rows.items():
             signal = self.signals.get(name)
             if isinstance(signal, np.ndarray):
                 table[row] = signal[numbers]
             elif isinstance(signal, Mapping):
-                if signal:
-                    table[row] = [signal.get(tag, 0) for tag in tags]
+                table[row] = list(map(signal.get, tags, zeros))
             elif signal:
                 table[row] = signal
             elif name.endswith("/best"):
