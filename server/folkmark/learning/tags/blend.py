@@ -10,7 +10,7 @@ from folkmark.learning.tags.query import Options, Query, Suggestion
 from folkmark.learning.tags.signals.gather import SIGNALS, gather
 
 RANKER_FILE = "tags.npz"
-LIKELY = 0.12
+LIKELY = 0.15
 CONFIDENT = 0.8
 
 
@@ -31,7 +31,7 @@ def suggest(
     chances = _ranker(query, personal, community, options).score(evidence.table).round(5)
     rows = {evidence.tags[row]: row for row in np.argsort(-chances, kind="stable").tolist()}
     # A newcomer has no tags to fall back on, so weaker guesses are worth showing.
-    likely = LIKELY * min(1, (len(personal) + 3) / 10)
+    likely = LIKELY * min(1, (len(personal) + 3) / 12)
     found = []
     for tag in one_spelling_each(query, rows):
         chance = float(chances[rows[tag]])

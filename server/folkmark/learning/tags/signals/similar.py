@@ -62,9 +62,9 @@ def _ridge_weights(neighbours: Neighbours) -> Floats:
     Unlike a vote, it counts ten near-copies of a page little more than one.
     """
     cells = neighbours.cells
-    _, columns, holders = np.unique(cells.words, return_inverse=True, return_counts=True)
+    _, places, holders = np.unique(cells.words, return_inverse=True, return_counts=True)
     # A term of one page alone adds only to the diagonal, which is known: all share column 0.
-    columns = (np.cumsum(holders > 1) * (holders > 1))[columns]
+    columns = np.where(holders > 1, np.cumsum(holders > 1), 0)[places]
     pages = np.zeros((len(neighbours.saves), columns.max() + 1))
     pages[cells.rows, columns] = neighbours.values * (columns > 0)
     kernel = pages @ pages.T
