@@ -1,0 +1,1 @@
+"""Times Folkmark through its API, its pages and its command: `python -m benchmarks.speed`."""

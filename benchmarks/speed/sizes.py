@@ -1,0 +1,138 @@
+"""Loads a server of one size, and times every feature on it."""
+
+import json
+import random
+import re
+import shutil
+import sqlite3
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from itertools import count, takewhile
+from pathlib import Path
+
+from benchmarks.speed.features import Feature, features, following, upload
+from benchmarks.speed.libraries import USER, Row, generated_rows, personal_rows, write_rows
+from benchmarks.speed.timing import Client, seconds, summary
+from tests.support.processes import PASSWORD, Installation, wait_for
+from tests.support.site import Site
+
+SIZES: dict[str, Callable[[], Iterable[Row]]] = {
+    "small": lambda: personal_rows()[-10:],
+    "library": personal_rows,
+    "usual": lambda: generated_rows(1),
+    "tenfold": lambda: generated_rows(10),
+}
+CLIENTS = 16
+
+Figures = dict[str, str]
+
+
+def time_size(folder: Path, size: str, rounds: int) -> Figures:
+    """A folder that holds a loaded server from an earlier run is used again."""
+    with Installation(folder) as ours:
+        loaded = folder / "loaded.json"
+        if not loaded.exists():
+            loaded.write_text(json.dumps(_load(ours, SIZES[size]())), "utf-8")
+        figures: Figures = json.loads(loaded.read_text("utf-8"))
+        for name, *arguments in (
+            ("--help", "--help"),
+            ("export", "export", "--user", USER),
+            ("backup", "backup", folder / "backup.db"),
+        ):
+            figures[f"Command: {name}"] = _long(partial(ours.run, *arguments))
+    # The requests change the library, so they are made on a copy.
+    with Installation(folder, FOLKMARK_DATA_DIR=str(folder / "copy")) as ours:
+        shutil.rmtree(folder / "copy", ignore_errors=True)
+        (folder / "copy").mkdir()
+        (folder / "backup.db").replace(folder / "copy" / "folkmark.db")
+        return figures | _requests(ours, rounds)
+
+
+def _load(ours: Installation, rows: Iterable[Row]) -> Figures:
+    file = write_rows(ours.folder / "rows.jsonl", rows)
+    ours.add_user(USER, admin=True)
+    figures = {"Command: import": _long(partial(ours.run, "import", file, "--create-users"))}
+    file.unlink()
+    # Imported text is its owner's alone. As the server's own fetch, the community learns from it.
+    with closing(sqlite3.connect(ours.folder / "data" / "folkmark.db")) as database, database:
+        database.execute("UPDATE copies SET source = 'fetched'")
+    return figures | {"Command: recompute": _long(partial(ours.run, "recompute"))}
+
+
+def _requests(ours: Installation, rounds: int) -> Figures:
+    token = ours.run("token", "create", USER).stdout.strip()
+    server = ours.serve("--no-worker")
+    client = Client(server.url, token)
+    ask = partial(client.post, "/api/suggestions/", url="https://new.example/", title="First")
+    figures = {
+        "First list after a start": _long(partial(client.get, "/api/bookmarks/")),
+        "First suggestion after a start": _long(ask),
+    }
+    client.sign_in(USER, PASSWORD)
+    figures["First dashboard after that"] = _long(partial(client.get, "/"))
+    sample = random.choices(client.read("/api/bookmarks/", limit=30_000)["results"], k=rounds + 1)
+    figures |= _timed(features(client, sample), rounds)
+    status = Path(f"/proc/{server.pid}/status").read_text("utf-8")
+    figures["Web process, peak memory"] = (
+        f"{int(re.findall(r'VmHWM:.*?([0-9]+)', status)[0]) // 1024:,} MB"
+    )
+    ours.start("worker")
+    figures |= _under_load(client, sample)
+    for process in ours.processes:
+        process.terminate()
+        process.wait()
+    # Nothing waits to be fetched and no worker runs, so only the feeds below are asked for.
+    ours.environment |= {"FOLKMARK_FETCH": "public", "FOLKMARK_FETCH_ALLOW": "127.0.0.0/8"}
+    client = Client(ours.serve("--no-worker").url, token)
+    client.sign_in(USER, PASSWORD)
+    with Site() as site:
+        return figures | _timed(following(client, site, sample), rounds)
+
+
+def _timed(timed: list[Feature], rounds: int) -> Figures:
+    figures = {}
+    for feature in timed:
+        samples = []
+        for turn in range(4 if feature.heavy else rounds + 1):
+            feature.before(turn)
+            samples.append(seconds(partial(feature.work, turn)))
+        figures[feature.name] = str(summary(samples[1:]))
+    return figures
+
+
+def _under_load(client: Client, sample: list[Row]) -> Figures:
+    """Clients list, search, save and ask for suggestions without a pause."""
+    file = "".join(json.dumps(row) + "\n" for row in personal_rows()[:5000]).encode()
+    figures = {"Page: import 5,000": _long(partial(upload, client, file.replace(b"://", b"://a.")))}
+    finished = threading.Event()
+
+    def keep_asking() -> list[float]:
+        own = features(Client(client.url, client.token), sample)
+        mix = ("API: list 100", "API: search for a word", "API: save", "API: suggest")
+        works = [feature.work for feature in own if feature.name in mix]
+        turns = takewhile(lambda turn: not finished.is_set(), count())
+        return [seconds(partial(works[turn % 4], turn % len(sample))) for turn in turns]
+
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        clients = [pool.submit(keep_asking) for _ in range(CLIENTS)]
+        try:
+            job = json.loads(client.post("/api/admin/recompute/"))["id"]
+            busy = seconds(partial(upload, client, file.replace(b"://", b"://b.")))
+            busy += seconds(
+                lambda: wait_for(lambda: client.read(f"/api/jobs/{job}/")["step"], 3600)
+            )
+        finally:
+            finished.set()
+    samples = [sample for each in clients for sample in each.result()]
+    during = f"{CLIENTS} clients during a recompute and an import"
+    return figures | {
+        during: str(summary(samples)),
+        "…requests a second": f"{len(samples) / busy:,.0f}",
+    }
+
+
+def _long(work: Callable[[], object]) -> str:
+    return f"{seconds(work):,.2f} s"
