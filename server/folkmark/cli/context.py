@@ -22,7 +22,7 @@ def explained() -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        cause = error.strerror or error
+        cause = error.strerror or str(error)
         raise FolkmarkError(f"{error.filename or 'The system says'}: {cause}.") from None
 
 

@@ -59,7 +59,7 @@ def _limited_channel(app: Flask) -> type[HTTPChannel]:
             elif self.content_length > limit:
                 # Passed on without its body. The application reads the length and says why not.
                 self.body_rcv, self.content_length, self.expect_continue = None, 0, False
-                self.headers["CONNECTION"] = "close"
+                self.headers = {**self.headers, "CONNECTION": "close"}
 
     class Channel(HTTPChannel):
         parser_class = Parser
