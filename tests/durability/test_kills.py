@@ -6,11 +6,12 @@ import random
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from datetime import timedelta
 from itertools import count
 
 import pytest
 import requests
-from sqlalchemy import select, text
+from sqlalchemy import func, select, text
 from tests.support.consistency import assert_consistent
 from tests.support.libraries import export_text
 from tests.support.processes import wait_for
@@ -19,7 +20,7 @@ from folkmark.jobs import ledger
 from folkmark.jobs.imports import start_import
 from folkmark.storage.columns import now
 from folkmark.storage.database import execute, is_sqlite, writing
-from folkmark.storage.tables import jobs
+from folkmark.storage.tables import bookmarks, jobs
 
 KILLS = int(os.environ.get("TEST_KILLS", "5"))
 IMPORTED = 2000
@@ -41,9 +42,37 @@ def unfinished():
     return execute(select(jobs).where(jobs.c.finished.is_(None))).all()
 
 
+def imported():
+    return execute(select(func.count()).where(bookmarks.c.host.startswith("import"))).scalar()
+
+
+def set_heartbeats(moment, *conditions):
+    with writing():
+        execute(jobs.update().where(*conditions).values(heartbeat=moment))
+
+
+def get_under_way(kind, importer, turn):
+    """Start a job of this kind, or resume one as if it had been silent for long enough."""
+    began, before = now(), imported()
+    waiting = [job.id for job in unfinished() if job.kind == kind]
+    set_heartbeats(began - ledger.SILENCE, jobs.c.kind == kind)
+    if kind == "recompute":
+        ledger.queue_once(kind)
+        wait_for(
+            lambda: execute(select(jobs).where(jobs.c.kind == kind, jobs.c.started > began)).all()
+        )
+        return
+    # Long notes make an import of many transactions.
+    export = export_text(IMPORTED, notes="x" * 4000).replace("pages.", f"import{turn}.")
+    job_id = min(waiting or [start_import(importer, io.BytesIO(export.encode()), "export").id])
+    wait_for(lambda: imported() > before or ledger.read_job(job_id).ended)
+
+
 def kill_once(installation, members, turn, acknowledged):
-    """Returns the kinds of job that were cut short."""
-    began, before = now(), len(acknowledged)
+    """Returns the kind of job that this turn aimed at, if it was cut short."""
+    kind, before = ("import", "recompute")[turn % 2], len(acknowledged)
+    # Jobs that were cut short earlier would fill the worker, so they are held back.
+    set_heartbeats(now() + timedelta(hours=1))
     worker, server = installation.start("worker"), installation.serve("--no-worker")
     with ThreadPoolExecutor() as pool:
         savers = [
@@ -51,21 +80,16 @@ def kill_once(installation, members, turn, acknowledged):
             for place, member in enumerate(members)
         ]
         try:
-            wait_for(lambda: len(acknowledged) > before)
-            if "import" not in {job.kind for job in unfinished()}:
-                export = export_text(IMPORTED).replace("pages.", f"import{turn}.")
-                start_import(members[0].user, io.BytesIO(export.encode()), "export.jsonl")
-            ledger.queue_once("recompute")
-            taken = select(jobs.c.id).where(jobs.c.started > began, jobs.c.kind != "check-index")
-            wait_for(lambda: execute(taken).first())
-            time.sleep(random.Random(turn).random())
+            wait_for(lambda: len(acknowledged) > before + 10)
+            get_under_way(kind, members[0].user, turn)
+            time.sleep(random.Random(turn).random() / 10)
         finally:
             for process in (server, worker):
                 process.kill()
                 process.wait()
     for saver in savers:
         saver.result()
-    return {job.kind for job in unfinished() if job.state == "running"}
+    return {job.kind for job in unfinished() if job.state == "running"} & {kind}
 
 
 @pytest.mark.both_databases
@@ -74,9 +98,7 @@ def test_no_acknowledged_save_is_lost_and_every_job_finishes(app, ada, ben, inst
     with app.app_context():
         for turn in range(KILLS):
             cut_short += kill_once(installation, [ada, ada, ben, ben], turn, acknowledged)
-            # As if the time had passed after which a silent job is taken up again.
-            with writing():
-                execute(jobs.update().values(heartbeat=now() - ledger.SILENCE))
+        set_heartbeats(now() - ledger.SILENCE)
         installation.start("worker")
         wait_for(lambda: not unfinished(), seconds=600)
 
@@ -88,7 +110,7 @@ def test_no_acknowledged_save_is_lost_and_every_job_finishes(app, ada, ben, inst
         imports = sum(job.kind == "import" for job in ended)
         assert sum("//import" in url for url in stored) == imports * IMPORTED
         assert not is_sqlite() or execute(text("PRAGMA quick_check")).scalar() == "ok"
-    assert cut_short
+    assert set(cut_short) == {"import", "recompute"}
     for process in installation.processes:
         logged = process.log.read_text(encoding="utf-8")
         assert not any(word in logged for word in ("Traceback", "locked", "damaged")), logged
