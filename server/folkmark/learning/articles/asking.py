@@ -3,11 +3,10 @@
 from functools import cache, cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from folkmark.learning.articles.competency import Competency
 from folkmark.learning.articles.index import ArticleIndex, fingerprint
-from folkmark.learning.articles.postings import Ints, Reals, best
+from folkmark.learning.articles.postings import Flags, Ints, Reals, best
 from folkmark.learning.articles.request import Request, TagClusters
 from folkmark.learning.ranker import Ranker
 
@@ -46,9 +45,9 @@ class Asking:
         dismissed = [*map(fingerprint, self.request.excluded), np.iinfo(np.int64).max]
         return np.sort(np.concatenate([saved, dismissed]))
 
-    def is_new(self, prints: Ints) -> NDArray[np.bool_]:
+    def is_new(self, prints: Ints) -> Flags:
         """Whether the asker has neither saved nor dismissed the pages with these fingerprints."""
-        new: NDArray[np.bool_] = self._barred[np.searchsorted(self._barred, prints)] != prints
+        new: Flags = self._barred[np.searchsorted(self._barred, prints)] != prints
         return new
 
     def best_pages(self, index: ArticleIndex, scores: Reals, limit: int) -> Ints:

@@ -15,7 +15,7 @@ RANKER_FILE = "articles.npz"
 
 # Shares of a list.
 _ONE_SITE = 1 / 3
-_ONE_TOPIC = 2 / 3
+_ONE_TOPIC = 3 / 4
 _ONE_STRANGER = 1 / 5
 
 
@@ -56,7 +56,7 @@ def _quotas(asking: Asking, found: Description, order: Ints) -> list[Quota]:
 
 
 def _reasons(asking: Asking, found: Description, chosen: Ints) -> list[str]:
-    facts = (found.pages, found.signals["savers"], found.highest(found.near.overlap))
+    facts = (found.pages, found.signals["savers"], found.signals["most_overlap"])
     return [
         reasons.blended(
             int(savers),

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from folkmark.learning.articles.postings import Ints, Postings, join, with_room
 from folkmark.learning.records import Save
 
-_DESCRIBING_SAVES = 50
+_DESCRIBING_SAVES = 20
 
 
 def fingerprint(text: str) -> int:

@@ -1,11 +1,11 @@
 """Finds the saves near the asker's pages and tags, and how like the asker their readers are."""
 
-from typing import Any
+from array import array
 
 import numpy as np
 
 from folkmark.learning.articles.asking import Asking
-from folkmark.learning.articles.postings import Ints, Postings, Reals, best, relative, sums
+from folkmark.learning.articles.postings import Ints, Reals, best, join, relative, sums
 from folkmark.learning.articles.profile import LATEST_SAVES, Profile, unit
 
 # These bound the work of a request, whatever the size of the community.
@@ -13,7 +13,7 @@ _CO_SAVES = 3000
 _SAVERS_OF_A_PAGE = 150
 _TAGS = 24
 _SAVES_OF_A_TAG = 160
-_NEAREST = 30
+_NEAREST = 20
 _FLOOD_REACH = 25_000
 
 FULL_VOICE = 2000
@@ -28,6 +28,7 @@ class Neighbours:
         self._profile = profile
         self.sizes = index.readers.sizes[: len(index.readers)].astype(np.float64)
         self.others = asking.competency.crowds[0].others
+        self._loud = (self.sizes > FULL_VOICE) | (self.others == 0)
         self._follow_pages()
         self._follow_tags()
         self.pages_alike, self.tags_alike = relative(self.by_pages), relative(self.by_tags)
@@ -39,7 +40,10 @@ class Neighbours:
             + 0.5 * relative(self.by_recent_tags)
             + 0.2 * asking.competency.crowds[0].similarity
         )
-        self.nearest = best(nearness, index.reader_id, _NEAREST)
+        # One rare page in common says more than its small share of the sum above.
+        by_pages = best(self.by_rare_pages, index.reader_id, _NEAREST // 2)
+        nearness[by_pages] = 0
+        self.nearest = np.concatenate([by_pages, best(nearness, index.reader_id, _NEAREST)])
 
     def _follow_pages(self) -> None:
         index, profile, count = self._index, self._profile, len(self.sizes)
@@ -85,7 +89,7 @@ class Neighbours:
         used_by_others = profile.tag_sizes > profile.uses * (profile.slot >= 0)
         interest = (profile.lasting + profile.recent + profile.last) * (used_by_others + 0.01)
         chosen = self.best_tags(profile.tags, interest, _TAGS)
-        self.tag_saves, places = self.windows(index.tags, profile.tags[chosen], _SAVES_OF_A_TAG)
+        self.tag_saves, places = self.tagged(profile.tags[chosen], _SAVES_OF_A_TAG)
         self.tag_places = chosen[places]
         """Others' saves with the asker's main tags, and each tag's place in `profile.tags`."""
         pairs, uses = np.unique(places * count + index.reader[self.tag_saves], return_counts=True)
@@ -97,9 +101,41 @@ class Neighbours:
     def best_tags(self, slots: Ints, weights: Reals, count: int) -> Ints:
         return best(weights, self._index.tag_print[slots], count)
 
-    def windows(self, postings: Postings[Any], slots: Ints, width: int) -> tuple[Ints, Ints]:
-        """Other readers' saves in each of these lists, from around the asker's latest save."""
+    def tagged(self, tags: Ints, width: int) -> tuple[Ints, Ints]:
+        """A window on the saves with each tag slot, and for each save its tag's place in `tags`."""
         index = self._index
-        rows, places = index.around(postings, slots, self._profile.now, width)
-        theirs = index.reader[rows] != self._profile.slot
-        return rows[theirs], places[theirs]
+        rows, places = index.around(index.tags, tags, self._profile.now, width)
+        readers = index.reader[rows]
+        flooded = np.bincount(places[self._loud[readers]], minlength=len(tags)) > width / 2
+        kept = (readers != self._profile.slot) & ~flooded[places]
+        found = [(rows[kept], places[kept])]
+        for place in np.flatnonzero(flooded):
+            wider = self.window(index.tags.saves[tags[place]], width)
+            found.append((wider, np.full(len(wider), place)))
+        rows, places = (np.concatenate(column) for column in zip(*found, strict=True))
+        return rows, places
+
+    def window(self, saves: "array[int]", width: int) -> Ints:
+        """Up to `width` saves by others from around the asker's latest one.
+
+        Where the asker or very large libraries would fill it, it reaches past them.
+        """
+        middle = self._index.place(saves, self._profile.now)
+        for reach in (width, _FLOOD_REACH):
+            start = max(min(middle - reach // 2, len(saves) - reach), 0)
+            rows = join([saves[start : start + reach]])
+            readers = self._index.reader[rows]
+            loud = self._loud[readers]
+            if np.count_nonzero(loud) <= width / 2:
+                break
+        quiet = _nearest(np.flatnonzero(~loud), middle - start, width)
+        others = np.flatnonzero(loud & (readers != self._profile.slot))
+        room = max(width - len(quiet), width // 8)
+        kept: Ints = np.concatenate([quiet, _nearest(others, middle - start, room)])
+        return rows[kept]
+
+
+def _nearest(places: Ints, middle: int, count: int) -> Ints:
+    """The `count` rising places around `middle`."""
+    start = max(min(int(np.searchsorted(places, middle)) - count // 2, len(places) - count), 0)
+    return places[start : start + count]

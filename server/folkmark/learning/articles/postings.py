@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 Ints = NDArray[np.integer[Any]]
 Reals = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
 Name = TypeVar("Name", bound=Hashable)
 Scalar = TypeVar("Scalar", bound=np.generic)
 
@@ -45,16 +46,16 @@ def relative(values: Reals) -> Reals:
 def best(scores: Reals, ties: Ints, count: int) -> Ints:
     """Where the highest scores above zero are, best first, equal ones by rising `ties`."""
     # The order of a sum shows in its last bits, which must not decide between equal scores.
-    rounded = scores.astype(np.float32)
-    places = np.flatnonzero(rounded > 0)
+    places = (scores > 0).nonzero()[0]
+    kept = scores[places].astype(np.float32)
     if len(places) > count > 0:
-        kept = rounded[places]
         lowest = np.partition(kept, -count)[-count]
         level = places[kept == lowest]
         if len(level) > count:
             level = level[np.argpartition(ties[level], count)[:count]]
         places = np.concatenate([places[kept > lowest], level])
-    return places[np.lexsort((ties[places], -rounded[places]))[:count]]
+        kept = scores[places].astype(np.float32)
+    return places[np.lexsort((ties[places], -kept))[:count]]
 
 
 class Postings(Generic[Name]):

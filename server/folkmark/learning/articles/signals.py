@@ -13,16 +13,17 @@ SIGNALS = (
     # The paper's method and its baselines.
     "competency", "vector_space", "peng_tag", "savers",
     # Walks to the page.
-    "lasting_tags", "recent_tags", "crowd_tags", "nearest", "nearest_alone", "ridge",
+    "recent_tags", "crowd_tags", "nearest", "nearest_by_tags", "random_walk",
+    "unclaimed", "common_ground",
     "trail", "trail_next", "trail_along", "trail_last", "trail_wide", "trend", "trend_alike",
     # Its savers.
-    "mean_alike", "least_alike", "most_alike_of_late", "most_alike_by_tags", "alike_by_tags",
-    "alike_by_rare_pages", "alike_at_second_hand", "leading", "small_libraries",
+    "mean_alike", "least_alike", "most_alike_by_tags", "most_overlap", "alike_at_second_hand",
+    "friend_of_friend", "leading", "small_libraries",
     # Its tags and times.
-    "last_tags", "last_tags_alike", "last_crowd_tags", "recent_topics", "tags_a_save",
-    "first_saved", "last_saved", "saved_meanwhile",
+    "last_crowd_tags", "filed_with_own", "recent_topics", "tags_a_save", "tag_agreement",
+    "tag_rarity", "last_saved", "saved_meanwhile",
     # The asker.
-    "library_size", "pages_in_common", "mainstream", "repetition", "saves_since", "on_a_path",
+    "pages_in_common", "mainstream", "repetition", "saves_since", "on_a_path",
 )  # fmt: skip
 
 
@@ -58,21 +59,16 @@ class Description:
         return np.where(self._savers == 1, self._readers[self._starts], -1)
 
     def topics(self) -> Ints:
-        """The column of the cluster that holds most of each page's tags, or -1."""
-        columns = self._memberships.tag_column[self._tags]
-        ids = np.fromiter(self._memberships.columns, np.int64)
-        pairs = (self._places[self._tagged] * len(ids) + columns)[columns >= 0]
+        """The column of the cluster that holds more than half of each page's tags, or -1."""
+        sample = np.flatnonzero(np.arange(len(self._rows)) - self._starts[self._places] < 4)
+        tags, saves = self._asking.community.tags_of(self._rows[sample])
+        places, width = self._places[sample[saves]], len(self._memberships.columns) + 1
+        pairs = places * width + self._memberships.tag_column[tags] + 1
         pairs, uses = np.unique(pairs, return_counts=True)
-        pages, columns = np.divmod(pairs, max(len(ids), 1))
-        order = np.lexsort((ids[columns], -uses, pages))
-        first = order[np.flatnonzero(np.diff(pages, prepend=-1))]
+        pages, columns = np.divmod(pairs[2 * uses > np.bincount(places)[pairs // width]], width)
         topics = np.full(len(self.pages), -1)
-        topics[pages[first]] = columns[first]
+        topics[pages] = columns - 1
         return topics
-
-    def highest(self, by_reader: Reals) -> Reals:
-        """For each page, the highest value that one of its savers has."""
-        return self._highest(by_reader[self._readers])
 
     def _highest(self, by_save: Reals) -> Reals:
         return np.maximum.reduceat(by_save, self._starts)
@@ -89,16 +85,18 @@ class Description:
         alike = near.by_pages[readers]
         mean_alike, damping = self._mean(alike), 1 / np.sqrt(near.sizes + 1)
         second_hand = sums(readers, mean_alike[self._places], len(near.sizes)) * damping
+        # Readers who keep company with the asker's neighbours, but have little of the asker's.
+        from_others = np.maximum(mean_alike[self._places] - alike / self._read[self._places], 0)
+        remote = sums(readers, from_others, len(near.sizes)) * damping / (1 + near.overlap)
         return {
+            "friend_of_friend": self._highest(remote[readers]),
             "competency": self._mean(
                 self._asking.competency.crowds[0].votes(self._rows, DEFAULT_D)
             ),
             "mean_alike": mean_alike,
             "least_alike": -self._highest(-alike),
-            "most_alike_of_late": self.highest(near.by_recent_pages),
-            "most_alike_by_tags": self.highest(near.by_tags),
-            "alike_by_tags": self._sum(near.by_tags[readers]),
-            "alike_by_rare_pages": self._sum(near.by_rare_pages[readers]),
+            "most_overlap": self._highest(near.overlap[readers]),
+            "most_alike_by_tags": self._highest(near.by_tags[readers]),
             "alike_at_second_hand": self._sum(second_hand[readers]),
             "leading": self._sum(near.by_leading[readers]),
             "small_libraries": self._mean(damping[readers]),
@@ -122,7 +120,6 @@ class Description:
             return sums(matches[0], weights[matches[1]], len(counts))
 
         own = among(profile.tags)
-        last = by_save(own, profile.last) / np.sqrt(counts)
         column = self._memberships.tag_column
         topics = sums(column[profile.tags] + 1, profile.recent_uses, column.max(initial=0) + 2)
         topics[0] = 0
@@ -132,20 +129,36 @@ class Description:
             "peng_tag": self._sum(
                 by_save(own, ratio(profile.uses, profile.total_uses * profile.tag_sizes))
             ),
-            "last_tags": self._highest(last),
-            "last_tags_alike": self._sum(
-                last * (near.pages_alike + near.tags_alike)[self._readers]
-            ),
+            "filed_with_own": self._sum(self._filed_with_own() / np.sqrt(counts)),
             "last_crowd_tags": self._sum(by_save(among(near.crowd_tags), near.crowd_last)) / length,
             "recent_topics": self._mean(on_topic / counts),
             "tags_a_save": self._mean(counts),
+            "tag_agreement": length / self._savers,
+            "tag_rarity": self._mean(sums(saves, self._rarity(tags), len(counts)) / counts),
         }
+
+    def _rarity(self, tags: Ints) -> Reals:
+        return 1 / np.sqrt(self._asking.community.tags.sizes[tags])
+
+    def _filed_with_own(self) -> Reals:
+        """For each save: how far its reader gave its tags to pages that the asker has."""
+        near, count = self.near, len(self.near.sizes)
+        tags, saves = self._asking.community.tags_of(near.co_saves)
+        pairs, uses = np.unique(tags * count + near.co_readers[saves], return_counts=True)
+        pairs = np.append(pairs, np.iinfo(np.int64).max)
+        possible = np.flatnonzero((near.overlap[self._readers] > 0)[self._tagged])
+        tags, saves = self._tags[possible], self._tagged[possible]
+        sought = tags * count + self._readers[saves]
+        places = np.searchsorted(pairs, sought)
+        found = pairs[places] == sought
+        strength = np.sqrt(uses[places[found]]) * self._rarity(tags[found])
+        total = sums(saves[found], strength, len(self._rows))
+        return ratio(total, np.sqrt(near.sizes[self._readers]))
 
     def _of_time(self) -> dict[str, Reals]:
         index = self._asking.community
         delay = (index.moment[self._rows] - self.profile.now) / len(index)
         return {
-            "first_saved": -self._highest(-delay),
             "last_saved": self._highest(delay),
             "saved_meanwhile": self._sum(1 / (1 + (delay / 0.15) ** 2)),
         }
@@ -155,7 +168,6 @@ class Description:
         index, profile, near = self._asking.community, self.profile, self.near
         met, first = np.unique(near.co_ages, return_index=True)
         values = {
-            "library_size": np.log1p(len(self._asking.personal)),
             "pages_in_common": len(met) / max(len(profile.pages), 1),
             "mainstream": -np.log(near.co_weights[first]).sum() / max(len(met), 1),
             "repetition": profile.repetition,
