@@ -3,10 +3,10 @@
 from contextlib import suppress
 
 import pytest
-from tests.support.postgres import Postgres
-from tests.support.processes import Installation
 
 from folkmark.settings import read_settings
+from tests.support.postgres import Postgres
+from tests.support.processes import Installation
 
 
 def pytest_generate_tests(metafunc):

@@ -1,6 +1,7 @@
 """The wire contract that existing bookmark apps expect."""
 
 import pytest
+import time_machine
 
 pytestmark = pytest.mark.both_databases
 
@@ -91,7 +92,13 @@ def test_invalid_input_is_named_by_field(ada):
 def test_lists_filter_sort_and_page(ada):
     for number, title in enumerate("bCa"):
         added = f"202{number}-01-01T00:00:00Z"
-        ada.save(f"{PAGE}/{number}", title=title, unread=number == 1, date_added=added)
+        ada.save(
+            f"{PAGE}/{number}",
+            title=title,
+            unread=number == 1,
+            date_added=added,
+            date_modified=added,
+        )
     archived = ada.save(f"{PAGE}/archived")["id"]
     assert ada.api.post(f"/api/bookmarks/{archived}/archive/").status_code == 204
 
@@ -144,16 +151,18 @@ def test_others_see_only_what_sharing_shows(ada, ben):
     hidden = {"title": "", "description": "", "notes": "", "unread": False, "is_archived": False}
     assert seen == own | hidden
     assert ben.results("/api/bookmarks/shared/", user="nobody") == []
+    ada.api.put(f"/api/bookmarks/{own['id']}/", json=own | {"unread": False})
+    assert ben.results("/api/bookmarks/shared/") == [seen]
     ada.api.patch(f"/api/bookmarks/{own['id']}/", json={"title": "Payslip"})
     assert ben.results("/api/bookmarks/shared/") == [seen | {"title": "Payslip"}]
 
 
 def test_requests_past_a_limit_are_refused(ada, monkeypatch):
-    from limits import RateLimitItemPerHour
-
     large = ada.api.post("/api/bookmarks/", data=b" " * (17 * 1024 * 1024))
     assert (large.status_code, large.json["detail"][-6:]) == (413, "16 MB.")
-    monkeypatch.setattr("folkmark.api.endpoints._RATE", RateLimitItemPerHour(2))
-    answers = [ada.api.get("/api/tags/") for _ in range(3)]
-    assert [answer.status_code for answer in answers] == [200, 200, 429]
-    assert int(answers[-1].headers["Retry-After"]) > 0
+    monkeypatch.setattr("folkmark.limits.API_REQUESTS_PER_MINUTE", 2)
+    with time_machine.travel("2026-01-01T00:00:45Z", tick=False) as clock:
+        answers = [ada.api.get("/api/tags/") for _ in range(3)]
+        clock.shift(int(answers[-1].headers["Retry-After"]))
+        answers.append(ada.api.get("/api/tags/"))
+    assert [answer.status_code for answer in answers] == [200, 200, 429, 200]

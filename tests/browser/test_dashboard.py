@@ -1,5 +1,6 @@
 import pytest
 from playwright.sync_api import expect
+
 from tests.support.browser import serious_findings, sign_in
 from tests.support.readers import neighbourhood, read_about, recompute
 

@@ -4,12 +4,11 @@ import json
 from html import escape
 from io import BytesIO
 
-from tests.support.browser import serious_findings, sign_in
-from tests.support.pages import signed_in
-
 from folkmark.formats.feeds import parse_feed
 from folkmark.jobs.ledger import queue_once
 from folkmark.library import feeds, fetch_queue
+from tests.support.browser import serious_findings, sign_in
+from tests.support.pages import signed_in
 
 MARKUP = (
     "'\"></title></textarea><script>window.ran=1</script><img/src=x/onerror=window.ran=1/planted>"

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from playwright.sync_api import expect
+
 from tests.support.browser import console_errors
 from tests.support.processes import PASSWORD, Installation
 

@@ -1,4 +1,5 @@
 import pytest
+
 from tests.support.pages import soup
 from tests.support.processes import PASSWORD
 

@@ -7,12 +7,12 @@ from pathlib import Path
 import click
 import pytest
 from click.testing import CliRunner
-from tests.support.libraries import write_export
-from tests.support.processes import PASSWORD
 
 import folkmark.settings
 from folkmark.cli import main
 from folkmark.library.passwords import authenticate
+from tests.support.libraries import write_export
+from tests.support.processes import PASSWORD
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 import requests
-from tests.support.processes import PASSWORD, Installation, finished_job, sign_in, wait_for
 
 from folkmark import limits
+from tests.support.processes import PASSWORD, Installation, finished_job, sign_in, wait_for
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads processes from /proc")
 

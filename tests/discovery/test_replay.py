@@ -4,7 +4,6 @@ import json
 from itertools import islice
 
 import pytest
-from tests.support.reference import reference
 
 from folkmark.learning.articles.index import ArticleIndex
 from folkmark.learning.articles.recommend import recommend
@@ -15,6 +14,7 @@ from folkmark.learning.evaluation.tags import replay
 from folkmark.learning.tags.query import Query
 from folkmark.learning.tags.suggest import METHODS, suggest
 from folkmark.settings import bundled
+from tests.support.reference import reference
 
 SAMPLE = bundled("server") / "folkmark" / "cli" / "sample" / "community.jsonl"
 

@@ -1,11 +1,11 @@
 import pytest
 from sqlalchemy import text
-from tests.support.libraries import write_export
 
 from folkmark.formats.reading import read_entries
 from folkmark.jobs import ledger
 from folkmark.library.importing import import_entries
 from folkmark.storage.database import db, execute
+from tests.support.libraries import write_export
 
 SQLITE_DAMAGE = (
     "DROP TABLE search_words",

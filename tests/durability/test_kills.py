@@ -12,15 +12,15 @@ from itertools import count
 import pytest
 import requests
 from sqlalchemy import func, select, text
-from tests.support.consistency import assert_consistent
-from tests.support.libraries import export_text
-from tests.support.processes import wait_for
 
 from folkmark.jobs import ledger
 from folkmark.jobs.imports import start_import
 from folkmark.storage.columns import now
 from folkmark.storage.database import execute, is_sqlite, writing
 from folkmark.storage.tables import bookmarks, jobs
+from tests.support.consistency import assert_consistent
+from tests.support.libraries import export_text
+from tests.support.processes import wait_for
 
 KILLS = int(os.environ.get("TEST_KILLS", "5"))
 IMPORTED = 2000

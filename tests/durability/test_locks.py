@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import partial
 
 import pytest
-from tests.support.consistency import assert_consistent
 
 from folkmark.errors import NotFoundError
 from folkmark.jobs import fetching, ledger
@@ -21,6 +20,7 @@ from folkmark.library.users import create_user, remove_user
 from folkmark.pages.page import CleanPage
 from folkmark.storage.restoring import restore
 from folkmark.storage.snapshots import write_snapshot
+from tests.support.consistency import assert_consistent
 
 pytestmark = [pytest.mark.both_databases, pytest.mark.fetching]
 

@@ -1,13 +1,13 @@
 from contextlib import ExitStack
 
 from sqlalchemy import select
-from tests.support.libraries import export_text
-from tests.support.processes import Installation, finished_job, sign_in, wait_for
 
 from folkmark.settings import read_settings
 from folkmark.storage.database import execute, opened
 from folkmark.storage.tables import jobs
 from folkmark.storage.values import read_value, write_value
+from tests.support.libraries import export_text
+from tests.support.processes import Installation, finished_job, sign_in, wait_for
 
 
 def test_two_web_processes_and_two_workers_share_only_postgresql(tmp_path, postgres):

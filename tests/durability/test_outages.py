@@ -2,6 +2,7 @@ import sys
 
 import pytest
 import requests
+
 from tests.support.postgres import Postgres
 from tests.support.processes import PASSWORD, Installation, finished_job, sign_in
 

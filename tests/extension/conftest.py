@@ -3,6 +3,7 @@
 import os
 
 import pytest
+
 from tests.support.browser import playwright, serving  # noqa: F401
 from tests.support.extension import Browser, Gate, unpacked
 

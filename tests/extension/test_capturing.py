@@ -3,9 +3,9 @@
 import json
 
 from playwright.sync_api import expect
-from tests.support.extension import BREAD, article
 
 from folkmark import limits
+from tests.support.extension import BREAD, article
 
 MEMBERS_ONLY = """<!doctype html><title>Minutes</title>
 <meta name="csrf-token" content="SECRET"><meta name="keywords" content="allotment">

@@ -4,13 +4,13 @@ import html
 import json
 
 from playwright.sync_api import expect
+
+from folkmark.app import create_app
+from folkmark.settings import bundled, read_settings
 from tests.support.browser import serious_findings, serving, sign_in
 from tests.support.extension import BREAD, Browser
 from tests.support.members import Member
 from tests.support.processes import PASSWORD
-
-from folkmark.app import create_app
-from folkmark.settings import bundled, read_settings
 
 
 def test_the_popup_leads_through_signing_in_to_a_connection(unconnected, member, site, server):

@@ -10,14 +10,14 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
-from tests.support.browser import serious_findings, sign_in
-from tests.support.extension import BREAD
-from tests.support.pages import counting_queries, signed_in, soup, visitor
 
 from folkmark import __version__
 from folkmark.library.tokens import holder_of, list_tokens
 from folkmark.settings import bundled
 from folkmark.web.extension_package import build_package
+from tests.support.browser import serious_findings, sign_in
+from tests.support.extension import BREAD
+from tests.support.pages import counting_queries, signed_in, soup, visitor
 
 SITELESS = {"activeTab", "alarms", "contextMenus", "scripting", "storage", "unlimitedStorage"}
 

@@ -2,9 +2,8 @@
 
 from xml.etree import ElementTree
 
-from tests.support.processes import wait_for
-
 from folkmark.library.users import change_preferences
+from tests.support.processes import wait_for
 
 
 def save_link(browser, server, url):

@@ -5,16 +5,16 @@ from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
-from tests.support.browser import serious_findings
-from tests.support.extension import BREAD, Browser, unpacked
-from tests.support.members import Member
-from tests.support.processes import wait_for
 from werkzeug import Response
 from werkzeug.utils import redirect
 
 from folkmark.app import create_app
 from folkmark.library.tokens import list_tokens, revoke_token
 from folkmark.settings import read_settings
+from tests.support.browser import serious_findings
+from tests.support.extension import BREAD, Browser, unpacked
+from tests.support.members import Member
+from tests.support.processes import wait_for
 
 
 def retry(browser):

@@ -4,12 +4,12 @@ import threading
 
 import pytest
 from playwright.sync_api import expect
-from tests.support.browser import serious_findings
-from tests.support.extension import BREAD, article, teach
-from tests.support.processes import wait_for
 from werkzeug import Response
 
 from folkmark.library.users import change_preferences
+from tests.support.browser import serious_findings
+from tests.support.extension import BREAD, article, teach
+from tests.support.processes import wait_for
 
 
 def chosen(popup):

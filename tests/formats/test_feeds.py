@@ -6,13 +6,13 @@ from xml.etree import ElementTree
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tests.support.site import Site
 
 from folkmark.errors import InvalidInputError
 from folkmark.formats.atom import write_atom
 from folkmark.formats.entry import Entry
 from folkmark.formats.feeds import Feed, FeedEntry, parse_feed
 from folkmark.formats.opml import Subscription, read_opml
+from tests.support.site import Site
 
 URL = "https://tea.example/blog/feed"
 WHEN = datetime(2024, 1, 2, 3, 4, 5, tzinfo=UTC)

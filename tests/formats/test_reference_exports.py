@@ -3,10 +3,10 @@
 import json
 
 import pytest
-from tests.support.reference import FOLDER, reference
 
 from folkmark.formats.entry import Entry
 from folkmark.formats.reading import read_entries
+from tests.support.reference import FOLDER, reference
 
 # The record lists tags and folders as written; these stand for a state, or for nothing.
 FALSE_TAGS = {"linkding:bookmarks.archived", "no_tag", "toread"}

@@ -1,14 +1,14 @@
 import threading
 
 import pytest
-from tests.support.processes import wait_for
-from tests.support.site import Site
 
 from folkmark.formats.entry import Entry
 from folkmark.jobs import fetching, previews
 from folkmark.library import fetch_queue
 from folkmark.library.importing import import_entries
 from folkmark.library.links import check_links, link_states
+from tests.support.processes import wait_for
+from tests.support.site import Site
 
 pytestmark = [pytest.mark.both_databases, pytest.mark.fetching]
 

@@ -4,8 +4,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from sqlalchemy import func, select
-from tests.support.libraries import export_text
-from tests.support.processes import wait_for
 
 from folkmark.discovery import recomputing
 from folkmark.errors import NotFoundError
@@ -15,6 +13,8 @@ from folkmark.jobs.nightly import run_nightly_if_due
 from folkmark.library.trash import list_trash
 from folkmark.storage import tables
 from folkmark.storage.database import execute
+from tests.support.libraries import export_text
+from tests.support.processes import wait_for
 
 pytestmark = pytest.mark.both_databases
 

@@ -60,10 +60,12 @@ def test_a_secret_is_stored_hashed_and_works_only_as_its_own_kind(context):
     assert tokens.holder_of(secret, "feed") is None
 
 
-def test_a_new_password_ends_sign_ins_and_keeps_api_tokens(context):
+def test_a_new_password_ends_sign_ins_and_password_links_and_keeps_api_tokens(context):
     user = users.create_user("ada", None)
     sign_in, api = tokens.create_token(user, "sign-in"), tokens.create_token(user, "api")
+    invitations.invite("password", user=user)
     users.set_password(user, PASSWORD)
+    assert invitations.list_invitations() == []
     assert tokens.holder_of(sign_in, "sign-in") is None
     assert tokens.holder_of(api, "api").user.id == user.id
 

@@ -3,12 +3,12 @@
 import json
 
 import pytest
-from tests.support.reference import reference
 
 from folkmark.formats.reading import read_entries
 from folkmark.library.exporting import export_library
 from folkmark.library.importing import import_entries
 from folkmark.library.users import change_preferences, list_users, user_named
+from tests.support.reference import reference
 
 pytestmark = pytest.mark.both_databases
 
@@ -57,6 +57,34 @@ def test_an_import_over_a_save_adds_to_it_and_can_be_repeated(ada, load):
     assert (once["tag_names"], once["title"], once["shared"]) == (["tea", "china"], "Mine", False)
     assert load(ada.user, file).unchanged == 1
     assert everything(ada) == [once]
+
+
+def test_an_import_keeps_both_notes_and_leaves_read_pages_read(ada, load):
+    ada.save("https://a.example/", notes="mine")
+    load(ada.user, json.dumps({"url": "https://a.example/", "notes": "older", "unread": True}))
+    assert [(each["notes"], each["unread"]) for each in everything(ada)] == [
+        ("mine\n\nolder", False)
+    ]
+
+
+def test_a_private_rows_tags_are_not_published_through_a_shared_bookmark(ada, ben, load):
+    for name in "ab":
+        ada.save(f"https://{name}.example/", "open", shared=True)
+    links = (
+        '<A HREF="https://a.example/" TAGS="illness">',
+        '<A HREF="https://b.example/" TAGS="open">',
+    )
+    assert load(ada.user, netscape(*links)).made_private == 1
+    assert ben.search("", "/api/bookmarks/shared/") == ["https://b.example/"]
+
+
+def test_a_captured_title_stays_unshared_through_an_export(app, member, ada, ben, load):
+    ada.save("https://a.example/", shared=True, html="<title>Inbox</title>")
+    with app.app_context():
+        exported = b"".join(export_library(ada.user, "jsonl"))
+    load(ben.user, exported)
+    assert everything(ben)[0]["title"] == "Inbox"
+    assert [each["title"] for each in member("cleo").results("/api/bookmarks/shared/")] == ["", ""]
 
 
 def test_dates_states_folders_and_entities_reach_the_database(ada, load):

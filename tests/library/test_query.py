@@ -70,6 +70,11 @@ def test_a_tags_query_names_that_tag(typed):
         assert parse(tag_query(name)) == Filter("tag", tag_key(name))
 
 
+def test_highlighting_does_not_backtrack_without_end():
+    for query, text in (("😀" * 40 + "x", "😀" * 200), ("s" * 60 + "x", "s" * 90)):
+        assert Highlighter(list(sought_words(parse(query)))).snippet(text) == []
+
+
 def test_a_snippet_marks_matches_in_any_case_and_script():
     highlighter = Highlighter(list(sought_words(parse("ecole 美術 grosse not tea"))))
     pieces = highlighter.snippet(

@@ -16,6 +16,7 @@ from folkmark.library.search.finding import Search, matching_ids
 from folkmark.library.search.query import tag_query
 from folkmark.library.tags import used_tags
 from folkmark.library.trash import delete_bookmarks
+from folkmark.pages.page import CleanPage
 
 pytestmark = pytest.mark.both_databases
 
@@ -57,6 +58,27 @@ def test_a_merge_adds_and_fills_and_clears_nothing(ada):
     assert (merged["tag_names"], merged["notes"]) == (["tea", "china"], "first\n\nsecond")
     assert (merged["unread"], merged["shared"]) == (True, False)
     assert ada.save(PAGE, "china", notes="second", unread=False, merge=True) == merged
+
+
+def test_a_merge_cannot_grow_notes_past_their_limit(ada):
+    ada.save(PAGE, notes="a" * 60_000)
+    answer = ada.api.post(
+        "/api/bookmarks/", json={"url": PAGE, "notes": "b" * 60_000, "merge": True}
+    )
+    assert (answer.status_code, list(answer.json)) == (400, ["notes"])
+
+
+def test_a_new_address_keeps_the_old_text_until_its_own_is_fetched(app, ada):
+    def fetched(text):
+        with app.app_context():
+            save_bookmark(ada.user, Draft(id=saved, page=CleanPage(text=text), source="fetched"))
+
+    saved = ada.save(PAGE)["id"]
+    fetched("aardvark")
+    ada.api.patch(f"/api/bookmarks/{saved}/", json={"url": f"{PAGE}/moved"})
+    assert ada.search("aardvark") == [f"{PAGE}/moved"]
+    fetched("zebra")
+    assert (ada.search("aardvark"), ada.search("zebra")) == ([], [f"{PAGE}/moved"])
 
 
 def test_a_refused_draft_costs_the_others_in_its_batch_nothing(app, ada):

@@ -41,6 +41,8 @@ FINDS = {
     "site:https://WWW.tea.example/x before:2020": "tea",
     "after:2024": "c cpp",
     "after:2021-06-01 before:2024/06/01": "tokyo school",
+    "https://www.tea.example/green": "tea",
+    "jp.example/%E6%97%85": "tokyo",
     "kettle": "tea",
     "teacup": "c",
     "% or _": "",

@@ -82,7 +82,8 @@ def test_a_restored_bookmark_is_whole_and_no_more_shared_than_it_was(app, ada, b
     with app.app_context():
         actions.undo(ada.user, action.id)
     (restored,) = ada.results("/api/bookmarks/", q="salary")
-    assert restored | {"id": saved["id"]} == saved
+    assert restored["date_modified"] > saved["date_modified"]
+    assert restored | {field: saved[field] for field in ("id", "date_modified")} == saved
     assert ben.results("/api/bookmarks/shared/")[0]["title"] == ""
 
 
@@ -95,6 +96,21 @@ def test_restoring_a_page_that_was_saved_again_merges_the_two(app, ada):
         assert trash.restore_bookmarks(ada.user, deleted) == 1
     (merged,) = ada.results("/api/bookmarks/")
     assert (merged["tag_names"], merged["notes"]) == (["new", "old"], "second\n\nfirst")
+
+
+def test_undo_follows_a_bookmark_through_the_trash_or_says_that_it_cannot(app, ada, ben):
+    ids = [ada.save("https://a.example/")["id"]]
+    with app.app_context():
+        sharing = actions.set_flag(ada.user, ids, "shared", True)
+        actions.undo(ada.user, actions.delete(ada.user, ids).id)
+        actions.undo(ada.user, sharing.id)
+    assert ben.search("", "/api/bookmarks/shared/") == []
+    ids = [bookmark["id"] for bookmark in ada.results("/api/bookmarks/")]
+    with app.app_context():
+        deletion = actions.delete(ada.user, ids)
+        trash.empty_trash(ada.user)
+        with pytest.raises(NotFoundError, match="Nothing is left"):
+            actions.undo(ada.user, deletion.id)
 
 
 def test_the_trash_keeps_bookmarks_for_thirty_days(app, ada):

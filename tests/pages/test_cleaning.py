@@ -3,17 +3,17 @@
 import io
 
 import pytest
-from benchmarks.cleaning import CLEANERS, load_articles, score
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
-from tests.support.reference import reference
 
+from benchmarks.cleaning import CLEANERS, load_articles, score
 from folkmark import limits
 from folkmark.pages.cleaning import clean_fetched, clean_html
 from folkmark.pages.failures import FetchError
 from folkmark.pages.page import CleanPage, Fetched
+from tests.support.reference import reference
 
 URL = "https://tea.example/notes/brewing"
 PROSE = "Green tea wants cooler water than black, and a shorter time in the pot. " * 4

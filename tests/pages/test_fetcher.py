@@ -8,12 +8,12 @@ from ipaddress import ip_network
 
 import pytest
 import trustme
-from tests.support.site import LOOPBACK, Site
 
 from folkmark import limits
 from folkmark.pages.connections import is_permitted
 from folkmark.pages.failures import FetchError
 from folkmark.pages.fetcher import Fetcher
+from tests.support.site import LOOPBACK, Site
 
 FETCHER = Fetcher(True, LOOPBACK)
 

@@ -2,10 +2,10 @@
 
 import pytest
 from sqlalchemy import select
-from tests.privacy.routes import SECRET, give_private_things, requests_for
-from tests.support.pages import signed_in, visitor
 
 from folkmark.storage.database import db, execute
+from tests.privacy.routes import SECRET, give_private_things, requests_for
+from tests.support.pages import signed_in, visitor
 
 pytestmark = pytest.mark.both_databases
 

@@ -8,13 +8,13 @@ from typing import get_args
 
 import pytest
 import time_machine
-from tests.privacy.routes import give_private_things, requests_for
-from tests.support.pages import signed_in
 
 from folkmark.jobs.imports import start_import
 from folkmark.learning.methods import ArticleMethod, ClusterMethod, TagMethod
 from folkmark.library import actions, retagging, trash
 from folkmark.library.users import change_preferences
+from tests.privacy.routes import give_private_things, requests_for
+from tests.support.pages import signed_in
 
 TOPICS = [["bread", "baking", "flour"], ["python", "django", "code"], ["stars", "comet", "moon"]]
 WORDS = [word for topic in TOPICS for word in topic] + ["diary", "debt", "größe"]

@@ -4,9 +4,6 @@ from contextlib import closing
 
 import pytest
 from sqlalchemy import select
-from tests.support.consistency import assert_consistent
-from tests.support.libraries import write_export
-from tests.support.members import Member
 
 from folkmark.app import create_app
 from folkmark.errors import FolkmarkError
@@ -19,6 +16,9 @@ from folkmark.storage.database import db, execute, opened
 from folkmark.storage.restoring import restore
 from folkmark.storage.snapshots import write_snapshot
 from folkmark.storage.values import secret_key
+from tests.support.consistency import assert_consistent
+from tests.support.libraries import write_export
+from tests.support.members import Member
 
 
 def every_row():

@@ -7,11 +7,11 @@ from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
-from tests.support.browser import CHROMIUM, QUIET_FLAGS, sign_in
-from tests.support.processes import wait_for
 from werkzeug import Request, Response
 
 from folkmark.web.extension_package import build_package
+from tests.support.browser import CHROMIUM, QUIET_FLAGS, sign_in
+from tests.support.processes import wait_for
 
 PATIENCE_MS = 30_000
 """Only ends a test that would hang."""

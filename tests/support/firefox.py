@@ -6,6 +6,7 @@ import subprocess
 from contextlib import contextmanager
 
 from marionette_driver.marionette import Marionette
+
 from tests.support.processes import wait_for
 from tests.support.site import Site
 

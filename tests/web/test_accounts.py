@@ -1,11 +1,11 @@
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from tests.support.pages import signed_in, soup, visitor
 
 from folkmark import limits
 from folkmark.library.invitations import invite
 from folkmark.library.users import list_users
+from tests.support.pages import signed_in, soup, visitor
 
 PASSWORD = "a long enough password"
 ADA = {"name": "ada", "password": PASSWORD}

@@ -1,11 +1,11 @@
 import re
 
 import pytest
-from tests.support.pages import signed_in, soup, visitor
-from tests.support.readers import read_about
 
 from folkmark.jobs import ledger
 from folkmark.library.preferences import MethodSettings, method_settings
+from tests.support.pages import signed_in, soup, visitor
+from tests.support.readers import read_about
 
 NEWCOMER = {"name": "nia", "password": "a long enough password"}
 

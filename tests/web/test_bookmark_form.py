@@ -1,5 +1,6 @@
 import pytest
 from bs4 import BeautifulSoup
+
 from tests.support.pages import signed_in, soup
 
 URL = "https://a.example/tea"

@@ -2,6 +2,7 @@ import random
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+
 from tests.support.pages import counting_queries, signed_in, soup
 
 ARTICLE = "<title>Kettles</title><p>" + "Water boils sooner in a copper samovar. " * 12

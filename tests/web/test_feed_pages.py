@@ -1,9 +1,10 @@
 from io import BytesIO
 
 import pytest
-from tests.support.pages import signed_in, soup
 
 from folkmark.jobs.following import refresh_next
+from folkmark.library.feeds import add_feed, list_feeds
+from tests.support.pages import signed_in, soup
 
 HOME = '<title>Blog</title><link rel="alternate" type="application/rss+xml" href="/news"><p>Hello.'
 
@@ -63,3 +64,13 @@ def test_the_page_says_when_fetching_is_off(ada):
     client = signed_in(ada)
     assert not client.page("/feeds").select("#url")
     assert "turned off" in follow(client, "https://a.example/").select_one(".error").text
+
+
+def test_followed_feeds_move_to_another_account_as_opml(app, ada, ben):
+    with app.app_context():
+        add_feed(ada.user, "https://a.example/feed?a=1&b=2", 'Tea & "cakes" <3')
+    exported = signed_in(ada).get("/feeds/opml").data
+    signed_in(ben).post("/feeds/opml", data={"file": (BytesIO(exported), "feeds.opml")})
+    with app.app_context():
+        moved = [(feed.url, feed.title) for feed in list_feeds(ben.user)]
+    assert moved == [("https://a.example/feed?a=1&b=2", 'Tea & "cakes" <3')]

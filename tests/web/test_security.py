@@ -1,8 +1,8 @@
 import pytest
 from sqlalchemy.exc import OperationalError
-from tests.support.pages import signed_in, soup, visitor
 
 from folkmark.web import access
+from tests.support.pages import signed_in, soup, visitor
 
 ADA = {"name": "ada", "password": "a long enough password"}
 PUBLIC = "https://marks.example:8443/lab"

@@ -1,8 +1,8 @@
 import pytest
-from tests.support.pages import signed_in, soup, visitor
-from tests.support.readers import read_about
 
 from folkmark.library.users import find_user
+from tests.support.pages import signed_in, soup, visitor
+from tests.support.readers import read_about
 
 PASSWORD = "a long enough password"
 

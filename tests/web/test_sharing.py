@@ -1,5 +1,6 @@
 import pytest
 from lxml import etree
+
 from tests.support.pages import signed_in, soup
 
 

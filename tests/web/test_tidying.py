@@ -1,9 +1,9 @@
 import pytest
-from tests.support.pages import signed_in, soup
 
 from folkmark.jobs.fetching import fetch_next
 from folkmark.storage.database import execute
 from folkmark.storage.tables import host_turns
+from tests.support.pages import signed_in, soup
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
 import pytest
+
 from tests.support.pages import signed_in, soup
 from tests.support.readers import INTERESTS, neighbourhood, read_about, recompute
 

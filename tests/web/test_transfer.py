@@ -1,9 +1,9 @@
 from io import BytesIO
 
 import pytest
-from tests.support.pages import signed_in, soup, visitor
 
 from folkmark import limits
+from tests.support.pages import signed_in, soup, visitor
 
 EXPORT = f"""<!DOCTYPE NETSCAPE-Bookmark-file-1><DL>
 <DT><A HREF="https://a.example/" TAGS="china">Known</A>

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, NotRequired
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
+from folkmark import limits
 from folkmark.api.endpoints import Query
 from folkmark.api.paging import PageQuery
 from folkmark.library.bookmarks import Bookmark
@@ -14,6 +15,8 @@ from folkmark.library.search.finding import Sort
 
 Switch = Literal["yes", "no", "off"]
 TagName = Annotated[str, Field(pattern=r"\S")]
+FEW = Field(fail_fast=True, max_length=limits.TAGS_PER_BOOKMARK)
+"""For a list of tags: a huge or wrong one is refused at its first fault."""
 
 
 def _optional(description: str | None = None) -> Any:
@@ -28,7 +31,9 @@ class BookmarkEdit(BaseModel):
     title: str = _optional()
     description: str = _optional()
     notes: str = _optional()
-    tag_names: list[TagName] = _optional("Kept in this order. A comma splits; a space becomes `-`.")
+    tag_names: Annotated[list[TagName], FEW] = _optional(
+        "Kept in this order. A comma splits; a space becomes `-`."
+    )
     is_archived: bool = _optional()
     unread: bool = _optional()
     shared: bool = _optional("A new bookmark without it follows the user's setting.")

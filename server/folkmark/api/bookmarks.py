@@ -1,5 +1,6 @@
 """linkding's bookmark endpoints."""
 
+import logging
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -14,12 +15,15 @@ from folkmark.discovery.suggestions import suggest_for_bookmarks
 from folkmark.errors import InvalidInputError
 from folkmark.jobs import previews
 from folkmark.jobs.intake import Scraping, save_page
-from folkmark.library.bookmarks import find_bookmark, get_bookmark
-from folkmark.library.drafts import Draft, Mode
+from folkmark.library.bookmarks import Bookmark, find_bookmark, get_bookmark
+from folkmark.library.drafts import Draft, Mode, check_length
 from folkmark.library.saving import save_bookmark
 from folkmark.library.search.finding import Search, find_bookmarks
 from folkmark.library.trash import delete_bookmarks
 from folkmark.library.users import User, find_user
+from folkmark.storage.columns import now
+
+log = logging.getLogger(__name__)
 
 _SWITCH = {"yes": True, "no": False, "off": None}
 
@@ -84,7 +88,7 @@ def create_bookmark(
     draft = replace(
         body.as_draft(),
         added=body.date_added,
-        modified=body.date_modified,
+        modified=body.date_modified or (body.date_added and now()),
         mode=Mode.MERGE if (blind if body.merge is None else body.merge) else Mode.REPLACE,
     )
     _check_lengths(user, draft)
@@ -92,8 +96,7 @@ def create_bookmark(
     bookmark = save_page(user, draft, body.html or "", scraping).bookmark
     answer = as_object(bookmark)
     if not body.tag_names:
-        (suggestions,) = suggest_for_bookmarks(user, [bookmark])
-        answer["suggested_tags"] = [suggestion.name for suggestion in suggestions]
+        answer["suggested_tags"] = _suggested_names(user, bookmark)
     return answer
 
 
@@ -106,7 +109,12 @@ def read_bookmark(user: User, id: int) -> BookmarkObject:
 @endpoint("PUT", "/api/bookmarks/<int:id>/")
 def replace_bookmark(user: User, id: int, body: shapes.WholeBookmark) -> BookmarkObject:
     """Change a bookmark. The same as PATCH, but `url` is required."""
-    return update_bookmark(user, id, body)
+    # Sending a whole object back does not mean that the user saw a title taken from a capture.
+    stored = get_bookmark(user, id)
+    same = [
+        name for name in ("title", "description") if getattr(body, name) == getattr(stored, name)
+    ]
+    return update_bookmark(user, id, body.model_copy(update=dict.fromkeys(same)))
 
 
 @endpoint("PATCH", "/api/bookmarks/<int:id>/")
@@ -158,6 +166,15 @@ def _listing(user: User, query: shapes.ListQuery, search: Search) -> Page[Bookma
     return paged(query, read)
 
 
+def _suggested_names(user: User, bookmark: Bookmark) -> list[str]:
+    """The bookmark is stored by now, so no fault here may make its save look failed."""
+    try:
+        return [suggestion.name for suggestion in suggest_for_bookmarks(user, [bookmark])[0]]
+    except Exception:
+        log.exception("Tags could not be suggested for a saved bookmark")
+        return []
+
+
 def _aware(moment: datetime | None) -> datetime | None:
     return moment and moment.replace(tzinfo=moment.tzinfo or UTC)
 
@@ -170,4 +187,4 @@ def _check_lengths(user: User, draft: Draft) -> None:
                 get_bookmark(user, draft.id) if draft.id else find_bookmark(user, draft.url or "")
             )
             if value != getattr(stored, field, None):
-                raise InvalidInputError(field, f"The {field} field is over {limit:,} characters.")
+                check_length(field, value, limit)

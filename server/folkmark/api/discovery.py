@@ -1,9 +1,12 @@
 """Endpoints for tag suggestions, recommendations and clusters."""
 
+from typing import Annotated
+
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
 from folkmark import limits
+from folkmark.api.bookmark_shapes import FEW
 from folkmark.api.endpoints import Query, endpoint
 from folkmark.api.paging import Results
 from folkmark.discovery.clusters import visible_clusters
@@ -22,7 +25,7 @@ class SuggestionRequest(BaseModel):
     title: str | None = Field(None, max_length=limits.TITLE_LENGTH)
     description: str | None = Field(None, max_length=limits.DESCRIPTION_LENGTH)
     html: str | None = Field(None, description="The page as the browser shows it.")
-    tags: list[str] | None = Field(None, description="Those already chosen.")
+    tags: Annotated[list[str], FEW] | None = Field(None, description="Those already chosen.")
     method: TagMethod | None = Field(None, description=_OWN_CHOICE)
     limit: int = Field(7, ge=1, le=limits.RESULTS)
 

@@ -1,15 +1,13 @@
 """Declares endpoints: who may call each, and the types that check its input and describe it."""
 
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, TypeVar, get_type_hints
 
 import orjson
 from flask import Blueprint, Response, current_app, request
-from limits import RateLimitItemPerMinute
-from limits.storage import MemoryStorage
-from limits.strategies import FixedWindowRateLimiter
 from pydantic import BaseModel, ValidationError
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Forbidden, Unauthorized
@@ -25,7 +23,6 @@ Access = Literal["anyone", "member", "admin"]
 
 blueprint = Blueprint("api", __name__)
 
-_RATE = RateLimitItemPerMinute(limits.API_REQUESTS_PER_MINUTE)
 _WIRE_NAMES = {"tags": "tag_names", "added": "date_added", "modified": "date_modified"}
 
 
@@ -112,12 +109,15 @@ class _TokenChallenge(WWWAuthenticate):
 
 
 def _count_request(user: User) -> None:
-    if "folkmark.rates" not in current_app.extensions:
-        current_app.extensions["folkmark.rates"] = FixedWindowRateLimiter(MemoryStorage())
-    rates = current_app.extensions["folkmark.rates"]
-    if not rates.hit(_RATE, str(user.id)):
-        wait = int(rates.get_window_stats(_RATE, str(user.id)).reset_time - time.time()) + 1
-        raise TooManyAttemptsError(f"The limit is {_RATE.amount:,} requests a minute.", wait)
+    """Each process counts for itself, within each minute of the clock."""
+    minute, second = divmod(int(time.time()), 60)
+    counted = current_app.extensions.get("folkmark.rates")
+    if counted is None or counted[0] != minute:
+        counted = current_app.extensions["folkmark.rates"] = minute, Counter()
+    counted[1][user.id] += 1
+    if counted[1][user.id] > limits.API_REQUESTS_PER_MINUTE:
+        message = f"The limit is {limits.API_REQUESTS_PER_MINUTE:,} requests a minute."
+        raise TooManyAttemptsError(message, 60 - second)
 
 
 def _by_field(error: ValidationError) -> dict[str, Any]:

@@ -21,7 +21,9 @@ def proposed_merges(user: User) -> list[Proposal]:
     own = Memory(user.id).own
     with own.folksonomy.current() as folksonomy:
         usage = folksonomy.usage
-        merges = own.made("merges", (usage, usage.changes.version), lambda: propose_merges(usage))
+        # Finding them takes long, and one more use of a tag seldom changes them.
+        basis = usage, frozenset(usage.tags), len(folksonomy).bit_length()
+        merges = own.made("merges", basis, lambda: propose_merges(usage))
         uses = {key: usage.count(key) for each in merges for key in (each.keep, each.merge)}
     names = Spellings(user, uses)
     return [

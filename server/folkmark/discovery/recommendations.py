@@ -78,7 +78,8 @@ def overview(
     asking = _Asking(user, method, d, articles)
     with viewpoint(user, None, ARTICLE_RANKER) as seen:
         found = asking.recommend(seen)
-        similar = methods.similar_readers(replace(asking.request, limit=readers), *_inputs(seen))
+        few = replace(asking.request, limit=readers)
+        similar = [] if asking.is_alone(seen) else methods.similar_readers(few, *_inputs(seen))
         mapped = seen.topics(topics, tags)
     named = {each.reader for each in similar}
     named |= {saver.reader for each in found for saver in each.evidence.readers}
@@ -105,7 +106,13 @@ class _Asking:
             with memory.own.interests.current() as interests:
                 self._matches = rank_unseen(interests, self.feeds.candidates, limit, dismissed)
 
+    def is_alone(self, seen: Viewpoint) -> bool:
+        """With no feed and no other reader, a large library need not be profiled."""
+        return not self.feeds and seen.community.articles.readers.slots.keys() <= {self._user.id}
+
     def recommend(self, seen: Viewpoint) -> list[Recommendation]:
+        if self.is_alone(seen):
+            return []
         ranker = seen.memory.stored(seen.memory.community, ARTICLE_RANKER, decode_ranker)
         shared = methods.recommend(self._method, self.request, *_inputs(seen), ranker)
         if not self.feeds or not self._matches:

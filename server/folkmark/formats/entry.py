@@ -23,6 +23,8 @@ class Entry:
     """None where the file does not say, which imports as private."""
     unread: bool = False
     archived: bool = False
+    captured: tuple[str, ...] = ()
+    """Which of "title" and "description" came from a private capture, and are never shared."""
     user: str | None = None
     text: str = ""
     """The page's saved main text, where the file has it."""

@@ -1,8 +1,11 @@
-"""Reads the list of subscriptions that feed readers export."""
+"""Reads and writes the list of subscriptions that feed readers exchange."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
+from lxml import etree
+from lxml.builder import E
 from w3lib.encoding import html_to_unicode
 
 from folkmark.errors import InvalidInputError
@@ -36,3 +39,12 @@ def read_opml(content: bytes) -> list[Subscription]:
 def _scheme(prefix: re.Match[str]) -> str:
     """Old readers wrote feed://host for http://host, and feed:https://host for the rest."""
     return "http://" if prefix[1] else ""
+
+
+def write_opml(subscriptions: Iterable[Subscription]) -> bytes:
+    document = E.opml(E.head(E.title("Feeds")), body := E.body(), version="2.0")
+    for each in subscriptions:
+        body.append(E.outline(type="rss", text=one_line(each.title), xmlUrl=one_line(each.url)))
+    return bytes(
+        etree.tostring(document, encoding="UTF-8", xml_declaration=True, pretty_print=True)
+    )

@@ -32,6 +32,7 @@ _FIELD_NAMES = {
     "read": "isarchived isread",
     "status": "status",
     "user": "user",
+    "captured": "capturedfields",
     "text": "text textcontent",
     "content": "content",
 }
@@ -111,8 +112,8 @@ def _entry(
             setattr(entry, field, value if type(value) is str else _text(value, field))
         elif field in ("added", "modified"):
             setattr(entry, field, read_time(value, day_first))
-        elif field == "tags":
-            entry.tags = _names(value, field, tag_separator)
+        elif field in ("tags", "captured"):
+            setattr(entry, field, _names(value, field, tag_separator))
         elif field == "shared":
             entry.shared = read_flag(value, field)
         elif field in ("unread", "archived"):

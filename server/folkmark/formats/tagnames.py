@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
+_SHORT = 200
 _SPACE = re.compile(r"[\s\x00-\x1f]+")
 
 
@@ -17,13 +18,16 @@ def clean_tags(typed: Iterable[str]) -> tuple[str, ...]:
     """Tags in typed order: split at commas, hyphens for white space, the first spelling kept."""
     names: dict[str, str] = {}
     for text in typed:
-        for key, name in _split(text):
+        for key, name in (_split_again if len(text) <= _SHORT else _split)(text):
             names.setdefault(key, name)
     return tuple(names.values())
 
 
-@lru_cache(maxsize=16384)
 def _split(text: str) -> tuple[tuple[str, str], ...]:
     parts = _SPACE.sub(" ", unicodedata.normalize("NFC", text)).split(",")
     names = (part.strip().replace(" ", "-") for part in parts)
     return tuple((tag_key(name), name) for name in names if name)
+
+
+# An import meets the same few tags over and over.
+_split_again = lru_cache(maxsize=16384)(_split)

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from datetime import timedelta
 from functools import cache
 from typing import TYPE_CHECKING, TypeVar
@@ -86,10 +85,16 @@ def complete(fetch: Fetch, read: Callable[[], CleanPage]) -> None:
         if isinstance(page, FetchError):
             fetch_queue.finish_fetch(fetch, page.kind, page.message, _retry_in(fetch, page))
         else:
-            page = page if fetch.fill else replace(page, title="", description="")
             fetch_queue.finish_fetch(fetch, "ok", "")
             save_bookmark(
-                user, Draft(id=fetch.bookmark_id, page=page, source="fetched", mode=Mode.FILL)
+                user,
+                Draft(
+                    id=fetch.bookmark_id,
+                    page=page,
+                    source="fetched",
+                    mode=Mode.FILL,
+                    fills=fetch.fill,
+                ),
             )
 
 

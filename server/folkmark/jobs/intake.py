@@ -42,7 +42,7 @@ def save_page(user: User, draft: Draft, html: str = "", scraping: Scraping = "la
         draft.page = previews.captured_page(user, draft.url, html)
         scraping = "later" if scraping == "wait" else scraping
     saved = save_bookmark(user, draft, _PLANS[scraping])
-    if not current_settings().fetch or saved.bookmark.link_state == "ok":
+    if not current_settings().fetch or not _PLANS[scraping].is_needed(saved.bookmark):
         return saved
     if scraping == "wait":
         return saved._replace(bookmark=_fetch_now(user, saved.bookmark))

@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from folkmark.errors import FolkmarkError, NotFoundError
 from folkmark.formats.tagnames import tag_key
-from folkmark.library.bookmarks import Bookmark, own_bookmarks
+from folkmark.library.bookmarks import Bookmark, own_bookmarks, own_bookmarks_by_key
 from folkmark.library.drafts import Draft, checked_tags
 from folkmark.library.saving import save_bookmarks
 from folkmark.library.tags import respell
@@ -19,7 +19,8 @@ from folkmark.storage.database import batches, execute, writing
 from folkmark.storage.tables import actions
 
 Edits = dict[str, dict[str, list[Any]]]
-"""By bookmark id, then by field: the value before and after."""
+"""By bookmark, then by field: the value before and after. A bookmark is named by its id and its
+page's key, since a new address changes the one and a stay in the trash the other."""
 
 _FIELDS = ("tags", "shared", "unread", "archived")
 
@@ -85,10 +86,11 @@ def undo(user: User, action_id: int) -> str:
         if action is None:
             raise NotFoundError("This was undone already, or is too old to undo.")
         execute(actions.delete().where(own))
-        edits: Edits = action.edits
-        ids = {*map(int, edits), *respell(user, _former_spellings(edits))}
-        _edit(user, ids, lambda b: _reversal(b, edits.get(str(b.id), {})))
-        restore_bookmarks(user, action.trash_ids)
+        edits = _by_present_id(user, action.edits)
+        ids = {*edits, *respell(user, _former_spellings(action.edits))}
+        _edit(user, ids, lambda b: _reversal(b, edits.get(b.id, {})))
+        if not restore_bookmarks(user, action.trash_ids) and not edits:
+            raise NotFoundError("Nothing is left to undo: the bookmarks are deleted or restored.")
     return str(action.label)
 
 
@@ -111,8 +113,16 @@ def _edit(user: User, ids: Collection[int], change: Callable[[Bookmark], Draft])
                 raise saved
             if saved.effect == "changed":
                 pairs = {f: [getattr(saved.before, f), getattr(saved.bookmark, f)] for f in _FIELDS}
-                edits[str(saved.bookmark.id)] = {f: p for f, p in pairs.items() if p[0] != p[1]}
+                name = f"{saved.bookmark.id} {saved.bookmark.url_key}"
+                edits[name] = {f: p for f, p in pairs.items() if p[0] != p[1]}
     return edits
+
+
+def _by_present_id(user: User, edits: Edits) -> dict[int, dict[str, list[Any]]]:
+    named = [(int(name.split()[0]), name.split()[1], edit) for name, edit in edits.items()]
+    kept = own_bookmarks(user, [old for old, _, _ in named])
+    restored = own_bookmarks_by_key(user, [key for old, key, _ in named if old not in kept])
+    return {b.id: edit for old, key, edit in named if (b := kept.get(old) or restored.get(key))}
 
 
 def _former_spellings(edits: Edits) -> set[str]:

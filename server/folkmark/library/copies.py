@@ -1,8 +1,11 @@
-"""The saved text of pages. Its owner reads a captured copy before a fetched one."""
+"""The saved text of pages. Its owner reads a captured, else a fetched, else a former copy.
+
+That is also their alphabetical order, on which the queries rely.
+"""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from sqlalchemy import select
 
@@ -70,7 +73,7 @@ def store_copies(pages: Sequence[tuple[Bookmark, Draft]]) -> NewTexts:
                 "feeds": [storable(address) for address in draft.page.feeds],
             }
         )
-        if draft.source == "captured" or (bookmark.id, "captured") not in present:
+        if not any((bookmark.id, s) in present for s in get_args(Source) if s < draft.source):
             texts.searchable[bookmark.id] = text
         if draft.source == "fetched" and bookmark.shared:
             texts.shared.add(bookmark.id)
@@ -80,14 +83,15 @@ def store_copies(pages: Sequence[tuple[Bookmark, Draft]]) -> NewTexts:
 
 
 def disown_fetched(ids: Collection[int]) -> None:
-    """After a change of address, the old page's text stays, but for its owner alone."""
+    """After a change of address, the old page's text is its owner's alone, until there is a new."""
     present = _present(ids)
     for bookmark_id in ids:
-        fetched = (copies.c.bookmark_id == bookmark_id) & (copies.c.source == "fetched")
-        if (bookmark_id, "captured") in present:
-            execute(copies.delete().where(fetched))
-        else:
-            execute(copies.update().where(fetched).values(source="captured"))
+        if (bookmark_id, "fetched") in present:
+            own = copies.c.bookmark_id == bookmark_id
+            execute(copies.delete().where(own, copies.c.source == "former"))
+            execute(
+                copies.update().where(own, copies.c.source == "fetched").values(source="former")
+            )
 
 
 def _present(ids: Collection[int]) -> set[tuple[int, str]]:

@@ -14,8 +14,9 @@ from folkmark.library.bookmarks import Bookmark
 from folkmark.pages.page import CleanPage
 from folkmark.pages.urls import Address, parse_address
 
-Source = Literal["captured", "fetched"]
-"""Captured text came from the user's browser or file; fetched text from the server's request."""
+Source = Literal["captured", "fetched", "former"]
+"""Captured text came from the user's browser or file; fetched text from the server's request;
+former text was fetched from an address that the bookmark no longer has."""
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _LENGTHS = {
@@ -30,10 +31,11 @@ class Mode(Enum):
 
     REPLACE = "replace"
     """The fields that are given replace the stored ones."""
-    FILL = "fill"
-    """Adds tags and fills empty fields. Clears nothing, and neither shares nor archives."""
     MERGE = "merge"
-    """Like FILL, but different notes are appended: they were typed and exist nowhere else."""
+    """Adds tags, fills empty fields and appends new notes. It clears nothing and shares nothing."""
+    FILL = "fill"
+    """MERGE for older data, such as an import. The stored text and states stay as they are, but
+    a shared bookmark that gains a private one's tags or text becomes private."""
 
 
 @dataclass(slots=True)
@@ -56,8 +58,10 @@ class Draft:
     page: CleanPage | None = None
     """Its text is stored; its title and description fill empty fields."""
     source: Source = "captured"
+    fills: bool = True
+    """If false, the page gives only what others see in place of a captured title."""
     unseen: tuple[str | None, str | None] | None = None
-    """The shared title and description of a bookmark that comes back from the trash."""
+    """What others see in place of this title and description, where the user never saw them."""
 
 
 def checked(draft: Draft) -> Address | None:
@@ -67,8 +71,7 @@ def checked(draft: Draft) -> Address | None:
         address = parse_address(draft.url or "")
     for field, limit in _LENGTHS.items():
         if text := getattr(draft, field):
-            if len(text) > limit:
-                raise InvalidInputError(field, f"The {field} field is over {limit:,} characters.")
+            check_length(field, text, limit)
             setattr(draft, field, _tidy(field, text))
     if draft.tags is not None:
         draft.tags = checked_tags(draft.tags)
@@ -76,6 +79,11 @@ def checked(draft: Draft) -> Address | None:
         if (moment := getattr(draft, field)) and moment.tzinfo is not UTC:
             setattr(draft, field, _in_utc(field, moment))
     return address
+
+
+def check_length(field: str, text: str, limit: int) -> None:
+    if len(text) > limit:
+        raise InvalidInputError(field, f"The {field} field is over {limit:,} characters.")
 
 
 def checked_tags(typed: Sequence[str]) -> list[str]:
@@ -142,10 +150,17 @@ def _merging(stored: Bookmark, draft: Draft) -> dict[str, Any]:
         for field in _LENGTHS
         if (text := getattr(draft, field)) and not getattr(stored, field)
     }
-    if draft.mode is Mode.MERGE and stored.notes and (draft.notes or "") not in stored.notes:
+    if stored.notes and (draft.notes or "") not in stored.notes:
         new["notes"] = f"{stored.notes}\n\n{draft.notes}"
+        check_length("notes", new["notes"], limits.NOTES_LENGTH)
     new["tags"] = checked_tags([*stored.tags, *(draft.tags or ())])
-    new["unread"] = stored.unread or bool(draft.unread)
+    if draft.mode is Mode.MERGE:
+        new["unread"] = stored.unread or bool(draft.unread)
+        new["archived"] = stored.archived or bool(draft.archived)
+    elif draft.shared is False and (
+        new["tags"] != stored.tags or {"title", "description"} & {*new}
+    ):
+        new["shared"] = False
     return new
 
 
@@ -156,7 +171,7 @@ def _filled(bookmark: Bookmark, draft: Draft) -> Bookmark:
     new: dict[str, Any] = {}
     for field in ("title", "description"):
         text = _tidy(field, getattr(draft.page, field)[: _LENGTHS[field]])
-        if text and not getattr(bookmark, field):
+        if text and draft.fills and not getattr(bookmark, field):
             new |= {field: text, f"shared_{field}": "" if draft.source == "captured" else None}
         elif draft.source == "fetched" and getattr(bookmark, f"shared_{field}") == "":
             new[f"shared_{field}"] = text

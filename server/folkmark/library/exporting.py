@@ -39,4 +39,9 @@ def as_entry(bookmark: Bookmark) -> Entry:
         shared=bookmark.shared,
         unread=bookmark.unread,
         archived=bookmark.archived,
+        captured=tuple(
+            field
+            for field in ("title", "description")
+            if getattr(bookmark, f"shared_{field}") is not None
+        ),
     )

@@ -32,6 +32,9 @@ class FetchPlan(NamedTuple):
     """Whether the page may fill an empty title or description."""
     delay: timedelta = timedelta()
 
+    def is_needed(self, bookmark: Bookmark) -> bool:
+        return bookmark.link_state != "ok" or (self.fill and not bookmark.title)
+
 
 SOON = FetchPlan(urgent=True, fill=True)
 IN_REQUEST = FetchPlan(urgent=True, fill=True, delay=LEASE)

@@ -31,6 +31,8 @@ class ImportReport:
     """The first LISTED_SKIPS of them."""
     shared: int = 0
     """How many of the added and merged are shared."""
+    made_private: int = 0
+    """Shared bookmarks that the file has as private, with more tags or text."""
 
     @property
     def read(self) -> int:
@@ -116,6 +118,8 @@ class _Importer:
                 self.report.added += outcome.effect == "added"
                 self.report.merged += outcome.effect == "changed"
                 self.report.shared += outcome.bookmark.shared
+                was_shared = outcome.before is not None and outcome.before.shared
+                self.report.made_private += was_shared and not outcome.bookmark.shared
         self._progress(self.report.read)
 
 
@@ -132,5 +136,9 @@ def _draft(entry: Entry) -> Draft:
         added=entry.added,
         modified=entry.modified,
         mode=Mode.FILL,
+        unseen=(
+            "" if "title" in entry.captured else None,
+            "" if "description" in entry.captured else None,
+        ),
         page=CleanPage("", "", entry.text, (), ()) if entry.text else None,
     )

@@ -156,7 +156,7 @@ class _Batch:
             for key, bookmark in self.current.items():
                 if bookmark.shared or key not in self.pages:
                     wanted[bookmark.id] = bookmark
-        unfetched = [bookmark for bookmark in wanted.values() if bookmark.link_state != "ok"]
+        unfetched = list(filter((plan or fetch_queue.GENTLY).is_needed, wanted.values()))
         if plan is fetch_queue.GENTLY:
             unfetched = [bookmark for bookmark in unfetched if bookmark.id not in self.stored]
         fetch_queue.plan_fetches(unfetched, plan or fetch_queue.GENTLY)

@@ -2,14 +2,15 @@
 
 from collections.abc import Collection
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from sqlalchemy import func, select
 
+from folkmark.errors import FolkmarkError
 from folkmark.library.bookmarks import Bookmark, own_bookmarks
 from folkmark.library.changes import record_changes
 from folkmark.library.drafts import Draft, Mode, Source
-from folkmark.library.saving import Saved, save_bookmarks
+from folkmark.library.saving import save_bookmarks
 from folkmark.library.search.index import unindex
 from folkmark.library.tags import Vocabulary
 from folkmark.library.users import User
@@ -54,12 +55,17 @@ def restore_bookmarks(user: User, trash_ids: Collection[int]) -> int:
             own = select(trash).where(trash.c.user_id == user.id, trash.c.id.in_(batch))
             rows = execute(own.order_by(trash.c.id)).all()
             outcomes = save_bookmarks(user, [_draft(row.bookmark) for row in rows])
-            back = [row for row, o in zip(rows, outcomes, strict=True) if isinstance(o, Saved)]
-            for source in ("captured", "fetched"):
-                texts = [_text_draft(row, source) for row in back if source in row.copies]
+            for row, saved in zip(rows, outcomes, strict=True):
+                if isinstance(saved, FolkmarkError):
+                    raise FolkmarkError(f"{row.bookmark['url']} cannot be restored. {saved}")
+                if row.bookmark["link_state"] and saved.effect == "added":
+                    link = {field: row.bookmark[field] for field in ("link_state", "link_note")}
+                    execute(bookmarks.update().where(bookmarks.c.id == saved.bookmark.id), link)
+            for source in get_args(Source):
+                texts = [_text_draft(row, source) for row in rows if source in row.copies]
                 save_bookmarks(user, texts)
-            execute(trash.delete().where(trash.c.id.in_([row.id for row in back])))
-            count += len(back)
+            execute(trash.delete().where(trash.c.id.in_([row.id for row in rows])))
+            count += len(rows)
     return count
 
 
@@ -98,9 +104,9 @@ def _draft(kept: dict[str, Any]) -> Draft:
     return Draft(
         **{field: kept[field] for field in _KEPT_FIELDS},
         added=datetime.fromisoformat(kept["added"]),
-        modified=datetime.fromisoformat(kept["modified"]),
+        modified=now(),
         unseen=(kept["shared_title"], kept["shared_description"]),
-        mode=Mode.MERGE,
+        mode=Mode.FILL,
     )
 
 

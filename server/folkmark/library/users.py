@@ -17,7 +17,7 @@ from folkmark.library.preferences import Preferences, revised
 from folkmark.library.search.index import unindex
 from folkmark.storage.columns import now
 from folkmark.storage.database import COMMUNITY, SERVER, execute, read_pairs, writing
-from folkmark.storage.tables import bookmarks, tokens, users
+from folkmark.storage.tables import bookmarks, invitations, tokens, users
 
 _NAME = re.compile(r"\w[\w.@+' -]*")
 
@@ -93,11 +93,12 @@ def has_admin() -> bool:
 
 
 def set_password(user: User, password: str) -> None:
-    """Ends every sign-in of the user. API tokens stay until they are revoked."""
+    """Ends the user's sign-ins and password links. API tokens stay until they are revoked."""
     password_hash = _hashed(password)
     with writing():
         _update(user, password_hash=password_hash)
         execute(tokens.delete().where(tokens.c.user_id == user.id, tokens.c.kind == "sign-in"))
+        execute(invitations.delete().where(invitations.c.user_id == user.id))
 
 
 def change_preferences(user: User, typed: Mapping[str, Any]) -> User:

@@ -46,7 +46,9 @@ def index() -> str:
 def save() -> Response:
     """Adds no tags: those on show are other readers', and the user has not chosen them."""
     url, title, description = (request.form.get(name, "") for name in ("url", "title", "about"))
-    saved = save_page(me(), Draft(url, title, description, unread=True, mode=Mode.FILL)).bookmark
+    # The description is not on show, and may be from a private feed, so others do not get it.
+    draft = Draft(url, title, description, unread=True, mode=Mode.MERGE, unseen=(None, ""))
+    saved = save_page(me(), draft).bookmark
     message = "Saved to read later, and shared." if saved.shared else "Saved to read later."
     return _report(message, edit=f"{request.script_root}/bookmarks/{saved.id}/edit")
 

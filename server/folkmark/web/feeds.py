@@ -4,6 +4,7 @@ from flask import Blueprint, redirect, render_template, url_for
 from werkzeug import Response
 
 from folkmark.errors import FolkmarkError
+from folkmark.formats.opml import Subscription, write_opml
 from folkmark.jobs import following
 from folkmark.library import feeds
 from folkmark.library.bookmarks import own_bookmarks_by_key
@@ -38,6 +39,13 @@ def follow() -> Response:
         return refused(error, index)
     tell(f"You follow “{feed.title}”. Its entries are now ranked among your recommendations.")
     return redirect(url_for(".show", feed_id=feed.id), 303)
+
+
+@blueprint.get("/feeds/opml")
+def export_opml() -> Response:
+    content = write_opml(Subscription(feed.url, feed.title) for feed in feeds.list_feeds(me()))
+    download = {"Content-Disposition": "attachment; filename=folkmark-feeds.opml"}
+    return Response(content, mimetype="text/x-opml", headers=download)
 
 
 @blueprint.post("/feeds/opml")

@@ -6,11 +6,10 @@ reads only its own scope's words, however large the server is, and ranks by no o
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import IntEnum
-from urllib.parse import unquote
 
 from folkmark import limits
 from folkmark.library.bookmarks import Bookmark, as_shared
-from folkmark.library.search.tokens import tokenize
+from folkmark.library.search.tokens import searchable_address, tokenize
 from folkmark.storage import fulltext
 from folkmark.storage.database import COMMUNITY
 
@@ -58,7 +57,7 @@ def unindex(ids: Collection[int]) -> None:
 
 def _parts(bookmark: Bookmark) -> dict[Part, str]:
     tags = " ".join(bookmark.tags)
-    address = unquote(bookmark.url.partition("://")[2])
+    address = searchable_address(bookmark.url)
     parts = {
         Part.HEADING: f"{bookmark.title} {tags}",
         Part.DETAILS: f"{address} {bookmark.notes} {bookmark.description}",

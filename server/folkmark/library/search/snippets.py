@@ -4,11 +4,13 @@ import re
 from collections.abc import Sequence
 
 from folkmark.library.search.query import Words
-from folkmark.library.search.tokens import LETTER, fold
+from folkmark.library.search.tokens import EMOJI, LETTER, fold
 
 Pieces = list[tuple[str, bool]]
 """Consecutive pieces of text, each with whether it matched."""
 
+# Possessive, like the runs of s below, or a crafted search could backtrack for hours.
+_GAP = rf"(?:[^\w{EMOJI}]|_){{0,8}}+"
 _BEFORE, _LENGTH = 70, 240
 
 
@@ -54,10 +56,14 @@ def _folded(text: str) -> str:
 
 
 def _pattern(words: Words) -> str:
-    # The text's ß became one s.
-    body = r"[\W_]{0,8}".join(re.escape(token).replace("ss", "ss?") for token in words.tokens)
+    body = _GAP.join(re.sub("s{2,}", _run_of_s, re.escape(token)) for token in words.tokens)
     if re.match(LETTER, words.tokens[0]):
         body = rf"(?<!{LETTER}){body}"
     if re.match(LETTER, words.tokens[-1][-1]):
         body += f"{LETTER}*" if words.prefix else f"(?!{LETTER})"
     return body
+
+
+def _run_of_s(run: re.Match[str]) -> str:
+    """A search spells ß as two, and the folded text as one."""
+    return f"s{{{(len(run[0]) + 1) // 2},{len(run[0])}}}+"
