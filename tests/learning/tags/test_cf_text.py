@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 
 import numpy as np
 import pytest
-from tests.support.tagging import ask, keys, page, saves_of
 
 from folkmark.learning.stemming import stem
 from folkmark.learning.tags import cf_text
 from folkmark.learning.tags.corpus import proportions
 from folkmark.learning.tags.index import TagIndex
 from folkmark.learning.text import count_words
+from tests.support.tagging import ask, keys, page, saves_of
 
 # Pro: first page comet 2/3, orbit 1/3; second page orbit 1/2, yeast 1/2.
 TWO_PAGES = saves_of((1, "comet comet orbit", "space"), (1, "orbit yeast", "odd"))

@@ -3,7 +3,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from tests.support.tagging import TOPICS, ask, generated, keys, library, page, saves_of
 
 from folkmark.learning.ranker import shipped_ranker
 from folkmark.learning.records import Save
@@ -13,6 +12,7 @@ from folkmark.learning.tags.index import TagIndex
 from folkmark.learning.tags.query import Query
 from folkmark.learning.tags.signals.gather import SIGNALS, gather
 from folkmark.learning.tags.suggest import suggest
+from tests.support.tagging import TOPICS, ask, generated, keys, library, page, saves_of
 
 
 def topical(rounds=6):

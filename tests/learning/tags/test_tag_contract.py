@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import get_args
 
 import pytest
-from tests.support.tagging import ask, generated, keys, library, page, saves_of
 
 from folkmark.learning.methods import TagMethod
 from folkmark.learning.records import Page
@@ -13,6 +12,7 @@ from folkmark.learning.spelling import spelling
 from folkmark.learning.tags.index import TagIndex
 from folkmark.learning.tags.query import Query
 from folkmark.learning.tags.suggest import METHODS, suggest
+from tests.support.tagging import ask, generated, keys, library, page, saves_of
 
 SAVES = generated(0)
 NEW = page("comet orbit telescope", "new")

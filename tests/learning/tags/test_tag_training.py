@@ -2,7 +2,6 @@ import random
 from dataclasses import replace
 
 import pytest
-from tests.support.tagging import ask, generated, page, saves_of
 
 from folkmark.errors import FolkmarkError
 from folkmark.learning.evaluation import tags as evaluation
@@ -12,6 +11,7 @@ from folkmark.learning.tags import training
 from folkmark.learning.tags.blend import RANKER_FILE
 from folkmark.learning.tags.examples import even_share
 from folkmark.learning.tags.query import Suggestion
+from tests.support.tagging import ask, generated, page, saves_of
 
 
 def contrary_community():

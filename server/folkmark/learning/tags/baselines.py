@@ -66,7 +66,8 @@ def neighbours(
     ]
     votes: defaultdict[str, float] = defaultdict(float)
     pages = defaultdict(list)
-    for save, similarity in sorted(voters, key=lambda voter: -voter[1])[:NEAREST]:
+    # Rounded, so that no look-alike goes before the page itself.
+    for save, similarity in sorted(voters, key=lambda voter: -round(voter[1], 6))[:NEAREST]:
         for tag in save.tags:
             votes[tag] += similarity**2
             pages[tag].append(save.page)

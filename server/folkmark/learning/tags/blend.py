@@ -11,7 +11,8 @@ from folkmark.learning.tags.signals.gather import SIGNALS, gather
 
 RANKER_FILE = "tags.npz"
 LIKELY = 0.15
-CONFIDENT = 0.8
+CONFIDENT = 0.85
+"""The lowest chance at which four in five were right in every library left out of training."""
 
 
 def _ranker(query: Query, personal: TagIndex, community: TagIndex, options: Options) -> Ranker:

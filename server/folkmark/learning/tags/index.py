@@ -170,7 +170,7 @@ class TagIndex:
                 saves.sort(key=_WHEN)
             faces.append(saves[0] if len(saves) == 1 else self.face(page) or saves[0])
         faces.sort(key=attrgetter("slot"))
-        for batch in batches(len(faces), 32_768):
+        for batch in batches(len(faces), 8192):
             slots = np.array([face.slot for face in faces[batch]])
             cells = unpack([face.terms for face in faces[batch]])
             extend_lists(self.holders, cells.words, slots[cells.rows])

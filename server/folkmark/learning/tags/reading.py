@@ -18,8 +18,8 @@ _TITLE_LENGTH = 400
 _DESCRIPTION_LENGTH = 2000
 _KEYWORDS = 12
 _TEXT_WORDS = 1000
-_GIST_WORDS = 30
-_GIST_STRENGTH = 3
+_GIST_WORDS = 15
+_GIST_STRENGTH = 2
 _URL = re.compile(r"[^/]*//(?:[^/?#@]*@)?(?:www\.)?([^/?#]*)(/[^/?#]+(?=/[^?#]))?([^?#]*)", re.I)
 
 
