@@ -111,7 +111,7 @@ class _TokenChallenge(WWWAuthenticate):
 def _count_request(user: User) -> None:
     """Each process counts for itself, within each minute of the clock."""
     minute, second = divmod(int(time.time()), 60)
-    counted = current_app.extensions.get("folkmark.rates")
+    counted: tuple[int, Counter[int]] | None = current_app.extensions.get("folkmark.rates")
     if counted is None or counted[0] != minute:
         counted = current_app.extensions["folkmark.rates"] = minute, Counter()
     counted[1][user.id] += 1
