@@ -1,7 +1,9 @@
 """Wang, Yuan and Yun (2012): tags by collaborative filtering, or else by text similarity."""
 
+import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import chain
 
 import numpy as np
 
@@ -19,21 +21,34 @@ _LATER_WEIGHT = 1
 
 
 def tag_weights(saves: Iterable[Stored]) -> dict[str, float]:
+    return _weigh(_count_uses(saves))
+
+
+def _count_uses(saves: Iterable[Stored]) -> Counter[tuple[int, str]]:
+    """How often each tag stands at each place."""
+    return Counter(chain.from_iterable(enumerate(save.tags) for save in saves))
+
+
+def _weigh(uses: Mapping[tuple[int, str], int]) -> dict[str, float]:
     """Weight(t) = Freq(t) + Seq(t): section 3.1."""
     tenths: dict[str, int] = {}
-    for save in saves:
-        for place, tag in enumerate(save.tags):
-            position = _POSITION_WEIGHTS[place] if place < len(_POSITION_WEIGHTS) else _LATER_WEIGHT
-            tenths[tag] = tenths.get(tag, 0) + 10 + position
+    for (place, tag), count in uses.items():
+        position = _POSITION_WEIGHTS[place] if place < len(_POSITION_WEIGHTS) else _LATER_WEIGHT
+        tenths[tag] = tenths.get(tag, 0) + count * (10 + position)
     return {tag: weight / 10 for tag, weight in tenths.items()}
 
 
 def merge_stems(weights: Mapping[str, float]) -> dict[str, float]:
     """Add up the tags with one Porter stem, under the heaviest real spelling."""
-    groups = defaultdict(list)
-    for tag in sorted(weights, key=lambda tag: (-weights[tag], tag)):
-        groups[stem(tag)].append(tag)
-    return {tags[0]: round(sum(weights[tag] for tag in tags), 1) for tags in groups.values()}
+    heaviest: dict[str, str] = {}
+    totals: defaultdict[str, float] = defaultdict(float)
+    for tag, weight in weights.items():
+        group = stem(tag)
+        totals[group] += weight
+        rival = heaviest.setdefault(group, tag)
+        if rival is not tag and (-weight, tag) < (-weights[rival], rival):
+            heaviest[group] = tag
+    return {tag: round(totals[group], 1) for group, tag in heaviest.items()}
 
 
 def discrimination(squares: Floats) -> Floats:
@@ -66,28 +81,33 @@ def similarities(
     twice = [personal.pages[page][0].slot for page in shared]
     own_squares = personal.corpus.squares_without(twice)
     shared_squares = community.corpus.squares_without([])
-
-    def discriminate(words: list[str]) -> Floats:
-        return discrimination(
-            own_squares[personal.words.find(words)] + shared_squares[community.words.find(words)]
-        )
-
+    asked_squares = (
+        own_squares[personal.words.find(counts)] + shared_squares[community.words.find(counts)]
+    )
     asked = page_cells(counts)
-    asked_importance = importance(asked, discriminate(list(counts)), 1)[0]
-    # RS is a mean of WD, so the highest WD rules out most pages before their words are read.
-    ceiling = max(1, own_squares.max() + shared_squares.max() - 1)
-    found = {}
-    for index, skipped in ((personal, twice), (community, [])):
+    asked_importance = importance(asked, discrimination(asked_squares), 1)[0]
+    if len(community):
+        # Each index numbers words in its own way; both need the sum over all pages.
+        own = np.flatnonzero(own_squares)
+        theirs = community.words.find(map(personal.words.names.__getitem__, own.tolist()))
+        own, theirs = own[theirs > 0], theirs[theirs > 0]
+        own_squares[own] = shared_squares[theirs] = own_squares[own] + shared_squares[theirs]
+
+    found: dict[str, float] = {}
+    for index, squares, skipped in (
+        (personal, own_squares, twice),
+        (community, shared_squares, []),
+    ):
+        discriminations = discrimination(squares)
         slots, cosines = index.corpus.cosines(dict(zip(counts, asked.counts.tolist(), strict=True)))
-        possible = (asked_importance * ceiling * cosines > delta) & ~np.isin(slots, skipped)
+        # RS is a mean of WD, so the highest WD rules pages out before their words are read.
+        possible = asked_importance * discriminations.max() * cosines > delta
+        possible &= ~np.isin(slots, skipped)
         slots, cosines = slots[possible], cosines[possible]
-        cells = index.corpus.cells(slots.tolist())
-        words, places = np.unique(cells.words, return_inverse=True)
-        discriminations = discriminate([index.words.names[word] for word in words.tolist()])
-        values = asked_importance * importance(cells, discriminations[places], len(slots)) * cosines
-        for slot, value in zip(slots.tolist(), values.tolist(), strict=True):
-            if value > delta:
-                found[index.slots[slot].page] = value
+        values = asked_importance * index.corpus.importances(slots.tolist(), discriminations)
+        values *= cosines
+        pages = [index.slots[slot].page for slot in slots[values > delta].tolist()]
+        found.update(zip(pages, values[values > delta].tolist(), strict=True))
     return found
 
 
@@ -98,20 +118,22 @@ def suggest(
     saves = community.pages.get(query.page.key, [])
     collaborative = len(saves) > options.epsilon
     if not collaborative:
-        saves = []
-        for page in similarities(Reading(query.page).counts(), personal, community, options.delta):
-            others = [s for s in community.pages.get(page, ()) if s.reader != query.reader]
-            taggers = others + personal.pages.get(page, [])
-            if len(taggers) > options.epsilon and page != query.page.key:
-                saves += taggers
-    weights = merge_stems(tag_weights(saves))
+        pages = similarities(Reading(query.page).counts(), personal, community, options.delta)
+        pages.pop(query.page.key, None)
+        saves = [s for p in pages for s in community.pages.get(p, ()) if s.reader != query.reader]
+        saves += chain.from_iterable(filter(None, map(personal.pages.get, pages)))
+        if options.epsilon:
+            taggers = Counter(save.page for save in saves)
+            saves = [save for save in saves if taggers[save.page] > options.epsilon]
+    uses = _count_uses(saves)
+    weights = merge_stems(_weigh(uses))
     chosen = {stem(tag) for tag in query.chosen}
-    ranked = sorted((t for t in weights if stem(t) not in chosen), key=lambda t: (-weights[t], t))
-    voters = {(tag, s.reader if collaborative else s.page) for s in saves for tag in s.tags}
-    votes = Counter(tag for tag, _ in voters)
-    explain = reasons.other_readers if collaborative else reasons.similar_pages
+    best = heapq.nsmallest(query.limit + len(chosen), weights, key=lambda t: (-weights[t], t))
+    places = {place for place, _ in uses}
+    explain = reasons.other_readers if collaborative else reasons.similar_saves
     known = personal.vocabularies.get(query.reader, {})
     return [
-        Suggestion(tag, weights[tag], explain(votes[tag]), tag not in known)
-        for tag in ranked[: query.limit]
-    ]
+        Suggestion(tag, weights[tag], explain(sum(uses[p, tag] for p in places)), tag not in known)
+        for tag in best
+        if stem(tag) not in chosen
+    ][: query.limit]

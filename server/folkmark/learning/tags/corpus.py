@@ -1,5 +1,6 @@
 """The word counts of a set of pages, as `cf-text` needs them."""
 
+import math
 from array import array
 from bisect import bisect_left, insort
 from collections.abc import Mapping
@@ -15,7 +16,6 @@ from folkmark.learning.tags.rows import (
     batches,
     extend_lists,
     grown,
-    join,
     unpack,
 )
 
@@ -38,7 +38,7 @@ class Corpus:
         self._lengths = np.zeros(0)
         self._holders: dict[int, array[int]] | None = None
         slots = list(rows)
-        for batch in batches(len(slots), 1024):
+        for batch in batches(len(slots)):
             self._tally(slots[batch], 1)
 
     def add(self, slot: int, row: bytes) -> None:
@@ -73,7 +73,7 @@ class Corpus:
     def squares_without(self, slots: list[int]) -> Floats:
         """The same for every word, leaving some pages out."""
         squares = grown(self._squares, len(self.words.names)).copy()
-        for batch in batches(len(slots), 1024):
+        for batch in batches(len(slots)):
             cells = self.cells(slots[batch])
             np.subtract.at(squares, cells.words, _fixed_squares(cells))
         return squares * _UNIT
@@ -81,11 +81,25 @@ class Corpus:
     def cosines(self, counts: Mapping[str, int]) -> tuple[Integers, Floats]:
         """The slots of the pages that share a word with `counts`, and equation 4 for each."""
         holders = self._all_holders()
-        values = np.array(list(counts.values()), float)
-        cells, sizes = join([holders.get(self.words.get(word, 0), array("I")) for word in counts])
-        products = np.bincount(cells >> 8, (cells & MOST) * np.repeat(values, sizes))
+        products = np.zeros(len(self._lengths))
+        for word, count in counts.items():
+            if held := holders.get(self.words.get(word, 0)):
+                cells = np.array(held, np.uint32)
+                np.add.at(products, cells >> 8, (cells & MOST) * float(count))
         slots = np.flatnonzero(products)
-        return slots, products[slots] / (self._lengths[slots] * np.linalg.norm(values))
+        return slots, products[slots] / (self._lengths[slots] * math.hypot(*counts.values()))
+
+    def importances(self, slots: list[int], discriminations: Floats) -> Floats:
+        """RS(p) of pages that have words, given WD by the number of the word: equation 3."""
+        values = np.zeros(len(slots))
+        for batch in batches(len(slots)):
+            rows = [self.rows[slot] for slot in slots[batch]]
+            cells = np.frombuffer(b"".join(rows), np.uint32)
+            starts = np.cumsum([0, *map(len, rows[:-1])]) // cells.itemsize
+            counts = cells & MOST
+            weighted = np.add.reduceat(discriminations.take(cells >> 8) * counts, starts)
+            values[batch] = weighted / np.add.reduceat(counts, starts, dtype=np.uint32)
+        return values
 
     def _all_holders(self) -> "dict[int, array[int]]":
         # As large as the rows themselves and unused by the blend, so made on first need.

@@ -13,6 +13,10 @@ def similar_pages(count: int) -> str:
     return f"{_counted(count, 'similar page')} {'has' if count == 1 else 'have'} this tag"
 
 
+def similar_saves(count: int) -> str:
+    return f"Used {_counted(count, 'time')} on similar pages"
+
+
 def own_similar_pages(count: int) -> str:
     return f"You tagged {_counted(count, 'similar page')} this way"
 

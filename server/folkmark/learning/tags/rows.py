@@ -57,7 +57,7 @@ def unpack(packed: Sequence[bytes]) -> Cells:
     return Cells(np.repeat(np.arange(len(packed)), sizes), wide >> 8, wide & MOST)
 
 
-def batches(count: int, size: int = 4096) -> Iterable[slice]:
+def batches(count: int, size: int = 512) -> Iterable[slice]:
     """Slices that cover `count` rows, so that unpacking a whole library takes little memory."""
     return (slice(start, start + size) for start in range(0, count, size))
 
