@@ -1,9 +1,9 @@
 from math import sqrt
 
 import pytest
-from tests.support.communities import ask, generated, saves_of
 
 from folkmark.learning.articles.request import TagClusters
+from tests.support.communities import ask, generated, saves_of
 
 # Reader 1 uses cat twice and car once. In all, cat is used 4 times, dog once and car twice.
 WORKED = saves_of(

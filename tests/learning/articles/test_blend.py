@@ -4,13 +4,13 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-from tests.support.communities import CLUSTERS, TOPICS, ask, generated, page, saves_of
 
 from folkmark.learning.articles.blend import RANKER_FILE
 from folkmark.learning.articles.signals import SIGNALS
 from folkmark.learning.articles.training import retrain
 from folkmark.learning.ranker import Ranker, shipped_ranker
 from folkmark.learning.records import Page, Save
+from tests.support.communities import CLUSTERS, TOPICS, ask, generated, page, saves_of
 
 SAVES = generated(1, readers=40, saves=700, pages=30)
 NEWCOMER = 500

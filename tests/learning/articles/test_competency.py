@@ -2,12 +2,12 @@ import random
 from statistics import median
 
 import pytest
-from tests.support.communities import CLUSTERS, ask, generated, library, page, saves_of
 
 from folkmark.learning.articles.index import ArticleIndex
 from folkmark.learning.articles.recommend import explain, similar_readers
 from folkmark.learning.articles.request import Request, Saver, TagClusters
 from folkmark.learning.records import Save
+from tests.support.communities import CLUSTERS, ask, generated, library, page, saves_of
 
 ANIMALS, CARS, FOOD, MUSIC = 10, 20, 30, 40
 TOPICS = TagClusters(

@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import get_args
 
 import pytest
-from tests.support.communities import CLUSTERS, ask, generated, library, page, saves_of
 
 from folkmark.learning.articles.index import ArticleIndex
 from folkmark.learning.articles.recommend import METHODS, recommend, similar_readers
 from folkmark.learning.articles.request import Request, TagClusters
 from folkmark.learning.methods import ArticleMethod
 from folkmark.learning.records import Save
+from tests.support.communities import CLUSTERS, ask, generated, library, page, saves_of
 
 each_method = pytest.mark.parametrize("method", METHODS)
 SAVES = generated(0)

@@ -3,8 +3,6 @@ from dataclasses import replace
 from math import log2
 
 import pytest
-from tests.support.communities import generated, saves_of
-from tests.support.reference import reference
 
 from folkmark.errors import FolkmarkError
 from folkmark.learning.evaluation import articles
@@ -16,6 +14,8 @@ from folkmark.learning.evaluation.articles import (
 )
 from folkmark.learning.evaluation.articles_paper import evaluate_paper, filtered, folds
 from folkmark.learning.evaluation.datasets import Dataset, load_dataset
+from tests.support.communities import generated, saves_of
+from tests.support.reference import reference
 
 SMALL = Dataset("small", generated(3, readers=25, saves=400, pages=40))
 DENSE = Dataset("dense", generated(4, readers=70, saves=4000, pages=12))

@@ -31,11 +31,13 @@ class Crowd:
         vocabulary = self.memberships.vocabulary[self.index.reader[rows]]
         return ratio(self.index.tag_count[rows], vocabulary)
 
-    def votes(self, rows: Ints, d: float) -> Reals:
+    def votes(self, rows: Ints | slice, d: float) -> Reals:
         """Equation 6 times the diversity: each save's term in the sum of equation 7."""
         readers = self.index.reader[rows].astype(np.intp)
-        liking = d * self.similarity[readers] + (1 - d) * self.effort(rows)
-        votes: Reals = liking * (self.diversity * self.others)[readers]
+        voice = self.diversity * self.others
+        votes = ratio((1 - d) * voice, self.memberships.vocabulary)[readers]
+        votes *= self.index.tag_count[rows]
+        votes += (d * self.similarity * voice)[readers]
         return votes
 
     def common_clusters(self, reader: int) -> tuple[int, ...]:
@@ -83,8 +85,10 @@ class Competency:
         totals = []
         for crowd in self.crowds:
             index = crowd.index
-            rows = np.asarray(index.timeline).astype(np.intp)
-            votes = sums(index.page[rows], crowd.votes(rows, self.d), len(index.pages))
+            rows = slice(len(index) + len(index.free_rows))
+            by_save = crowd.votes(rows, self.d)
+            by_save[index.free_rows] = 0
+            votes = sums(index.page[rows], by_save, len(index.pages))
             totals.append((votes, index.pages.sizes[: len(votes)].astype(np.float64)))
         for crowd, feed_totals in zip(self.crowds[1:], totals[1:], strict=True):
             shared = self.crowds[0].index.pages.find(crowd.index.pages.names)

@@ -68,7 +68,7 @@ class ArticleIndex:
         self.tag_count = np.array([len(packed) // 4 for packed in tags], np.int32)
         self._tag_slots = np.array(tags, object)
         self._rows = {save_id: row for row, save_id in enumerate(ids)}
-        self._free: list[int] = []
+        self.free_rows: list[int] = []
         for row, (reader, page, packed) in enumerate(zip(readers, pages, tags, strict=True)):
             self.readers.saves[reader].append(row)
             self.pages.saves[page].append(row)
@@ -99,7 +99,7 @@ class ArticleIndex:
     def put(self, save: Save) -> None:
         """Add a save, or replace the one with its id."""
         self.remove(save.id)
-        row = self._rows[save.id] = self._free.pop() if self._free else len(self)
+        row = self._rows[save.id] = self.free_rows.pop() if self.free_rows else len(self)
         reader, page = self.readers.claim(save.reader), self.pages.claim(save.page.key)
         packed = self._pack(save.tags)
         self._make_room(row + 1)
@@ -132,7 +132,7 @@ class ArticleIndex:
         del self.timeline[moment]
         if moment < len(self):
             self.moment -= self.moment > moment
-        self._free.append(row)
+        self.free_rows.append(row)
         self.titles.pop(save_id, None)
         self._changed(row)
 

@@ -122,7 +122,7 @@ def evaluate_paper(
         table = Table(f"Articles: Pitsilis and Wang's protocol on {dataset.name}")
         table.note = f"The filters leave {readers:,} readers and {articles:,} articles"
         tables.append(table)
-        if readers < FOLDS:
+        if readers < FOLDS or articles <= LIST_LENGTH:
             table.note += ", too few to measure."
             continue
         table.note += ". P, R and F are in percent. A reader with a hit is covered."
