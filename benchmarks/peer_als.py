@@ -22,7 +22,11 @@ class Settings(NamedTuple):
     regularization: float = 10
 
 
-ALTERNATIVES = {"alpha": (3, 40), "regularization": (1, 50), "factors": (32, 128)}
+ALTERNATIVES = {
+    "alpha": (3, 40, 150, 600, 2500),
+    "regularization": (1, 50, 200),
+    "factors": (32, 128, 256),
+}
 
 
 def results(split: Split, settings: Settings) -> list[tuple[float, float, float]]:
