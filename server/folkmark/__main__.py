@@ -2,4 +2,5 @@
 
 from folkmark.cli import main
 
-main(prog_name="folkmark")
+if __name__ == "__main__":
+    main(prog_name="folkmark")

@@ -23,16 +23,17 @@ def import_(file: Path, name: str | None, create_users: bool) -> None:
     """Import bookmarks from a browser's or a service's export."""
     if bool(name) == create_users:
         raise click.UsageError("Give either --user NAME or --create-users.")
-    from folkmark.formats.reading import read_entries
-    from folkmark.jobs.imports import follow_up
-    from folkmark.library.importing import import_entries
-    from folkmark.library.users import user_named
+    from folkmark.cli.reading_ahead import reading_ahead
 
     # An import makes millions of short-lived objects, and hardly a cycle.
     gc.set_threshold(100_000)
-    with database(), progress_bar() as show:
+    with reading_ahead(file) as entries, database(), progress_bar() as show:
+        from folkmark.jobs.imports import follow_up
+        from folkmark.library.importing import import_entries
+        from folkmark.library.users import user_named
+
         user = user_named(name) if name else None
-        report = import_entries(read_entries(file), user, lambda n: show("Importing", n, 0))
+        report = import_entries(entries, user, lambda n: show("Importing", n, 0))
         follow_up(report, user)
     for skip in report.skips[:_SHOWN_SKIPS]:
         click.echo(f"Skipped {skip.place}, {skip.label!r}: {skip.reason}")

@@ -1,0 +1,78 @@
+"""Reads a large export in a second process, while this one starts up and stores the entries."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from itertools import islice
+from multiprocessing.queues import Queue
+from operator import attrgetter
+from pathlib import Path
+from queue import Empty
+from typing import Any
+
+from folkmark import limits
+from folkmark.errors import FolkmarkError
+from folkmark.formats.entry import Entry, Skipped
+from folkmark.formats.reading import read_entries
+
+_WORTH_A_PROCESS = 2 * limits.MEGABYTE
+_BATCH, _BATCHES_AHEAD = 250, 24
+# Tuples cross between processes several times as fast as objects.
+_as_tuple = attrgetter(*(field.name for field in fields(Entry)))
+
+
+@contextmanager
+def reading_ahead(path: Path) -> Iterator[Iterator[Entry | Skipped]]:
+    """What `read_entries` gives."""
+    if path.stat().st_size < _WORTH_A_PROCESS:
+        yield read_entries(path)
+        return
+    context = multiprocessing.get_context("spawn")
+    batches = context.Queue(_BATCHES_AHEAD)
+    reader = context.Process(target=_send, args=(path, batches), daemon=True)
+    reader.start()
+
+    def receive() -> Iterator[Entry | Skipped]:
+        while True:
+            try:
+                batch = batches.get(timeout=1)
+            except Empty:
+                if reader.exitcode:
+                    raise FolkmarkError("Reading the file stopped before its end.") from None
+                continue
+            if isinstance(batch, str):
+                raise FolkmarkError(batch)
+            if not batch:
+                return
+            yield from (each if isinstance(each, Skipped) else Entry(*each) for each in batch)
+
+    try:
+        yield receive()
+    finally:
+        reader.terminate()
+
+
+def _send(path: Path, batches: "Queue[list[Any] | str]") -> None:
+    """Ends with an empty batch, or with the message of a refusal."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    records = (
+        each if isinstance(each, Skipped) else _as_tuple(each) for each in read_entries(path)
+    )
+    try:
+        while batch := list(islice(records, _BATCH)):
+            batches.put(batch)
+        batches.put([])
+    except FolkmarkError as error:
+        batches.put(str(error))
+
+
+def _stop_with_parent() -> None:
+    """A parent that was killed takes no more batches, and this process would wait for ever."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
