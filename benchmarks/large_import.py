@@ -13,9 +13,8 @@ import time
 from itertools import accumulate
 from pathlib import Path
 
-from tests.support.processes import Installation, sign_in
-
 from folkmark.limits import MEGABYTE
+from tests.support.processes import Installation, sign_in
 
 MEMORY_CAP = 768 * MEGABYTE
 

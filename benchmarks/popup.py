@@ -12,6 +12,7 @@ from html import escape
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
+
 from tests.support.extension import Browser, article, unpacked
 from tests.support.processes import PASSWORD, Installation
 from tests.support.site import Site

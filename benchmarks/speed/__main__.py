@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import click
+
 from benchmarks.speed.peer import compare
 from benchmarks.speed.sizes import SIZES, time_size
 from benchmarks.speed.timing import Client, table

@@ -52,10 +52,10 @@ def time_size(folder: Path, size: str, rounds: int) -> Figures:
 
 
 def _load(ours: Installation, rows: Iterable[Row]) -> Figures:
-    file = write_rows(ours.folder / "rows.jsonl", rows)
+    if not (file := ours.folder / "rows.jsonl").exists():
+        write_rows(file.with_suffix(".part"), rows).replace(file)
     ours.add_user(USER, admin=True)
     figures = {"Command: import": _long(partial(ours.run, "import", file, "--create-users"))}
-    file.unlink()
     # Imported text is its owner's alone. As the server's own fetch, the community learns from it.
     with closing(sqlite3.connect(ours.folder / "data" / "folkmark.db")) as database, database:
         database.execute("UPDATE copies SET source = 'fetched'")

@@ -1,10 +1,10 @@
 import random
 
 import pytest
-from tests.support.saves import tagged
 
 from folkmark.learning.clusters.usage import TagUsage
 from folkmark.learning.merges import propose_merges
+from tests.support.saves import tagged
 
 
 def proposed(more, less, company=("reading", "reading")):

@@ -4,12 +4,12 @@ from dataclasses import asdict
 
 import numpy as np
 import pytest
-from tests.support.saves import tagged
 
 from folkmark.learning.clusters import affinity, blend, resnik
 from folkmark.learning.clusters.compute import METHODS, compute, compute_private
 from folkmark.learning.clusters.grouping import Grouping, number_groups
 from folkmark.learning.clusters.usage import TagUsage
+from tests.support.saves import tagged
 
 TOPICS = ["bread baking flour", "python django testing", "stars telescope planets"]
 NOUNS = ["beagle terrier poodle", "car truck bus", "guitar piano violin"]

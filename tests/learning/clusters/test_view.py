@@ -2,13 +2,13 @@ import random
 from dataclasses import replace
 
 import pytest
-from tests.support.saves import tagged
 
 from folkmark.learning.clusters import journal
 from folkmark.learning.clusters.compute import METHODS, compute, compute_private
 from folkmark.learning.clusters.grouping import Grouping
 from folkmark.learning.clusters.usage import TagUsage
 from folkmark.learning.clusters.view import CommunityClusters, ReaderClusters
+from tests.support.saves import tagged
 
 WORDS = [
     "dog",

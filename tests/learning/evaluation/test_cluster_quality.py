@@ -1,9 +1,9 @@
 import pytest
-from tests.support.reference import reference
-from tests.support.saves import tagged
 
 from folkmark.learning.evaluation.clusters import evaluate_clusters, held_out_modularity
 from folkmark.learning.evaluation.datasets import Dataset, load_dataset
+from tests.support.reference import reference
+from tests.support.saves import tagged
 
 
 def test_modularity_matches_an_example_worked_out_on_paper():

@@ -2,11 +2,11 @@ import random
 from dataclasses import replace
 
 import pytest
-from tests.support.saves import titled
 
 from folkmark.learning.interests.index import InterestIndex
 from folkmark.learning.interests.saved import forgotten_saves, related_saves
 from folkmark.learning.interests.unseen import DAY, Candidates, Unseen, rank_unseen
+from tests.support.saves import titled
 
 TODAY = 20_000 * DAY
 WORDS = [

@@ -1,9 +1,8 @@
 from dataclasses import replace
 
-from tests.support.saves import titled
-
 from folkmark.learning.interests.index import InterestIndex
 from folkmark.learning.interests.unseen import DAY, Candidates, Unseen, rank_unseen
+from tests.support.saves import titled
 
 
 def entry(title, site=None, days_old=0, **page):
