@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
+
 from tests.support.browser import CHROMIUM, QUIET_FLAGS
 
 STATIC = Path(__file__).parents[1] / "static"

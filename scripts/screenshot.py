@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 from playwright.sync_api import sync_playwright
+
 from tests.support.browser import CHROMIUM, QUIET_FLAGS
 from tests.support.processes import Installation, wait_for
 
