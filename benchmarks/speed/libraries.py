@@ -61,7 +61,7 @@ def generated_rows(scale: float) -> Iterator[Row]:
             "title": " ".join([*about[:4], *general[:3]]).capitalize(),
             "description": " ".join([*about[4:10], *general[3:]]),
             "tags": chance.choice([*about[:6], general[0]], chance.integers(0, 6)).tolist(),
-            "added": (start + timedelta(days=1800) * number / saves).isoformat(),
+            "added": (start + timedelta(days=1800 * number / saves)).isoformat(),
             "shared": bool(chance.random() < 0.7),
         }
         if number % 5 == 0:
