@@ -1,5 +1,6 @@
 """Fixtures for every test. Mark a test or module `both_databases` to run it on PostgreSQL too."""
 
+import os
 from contextlib import suppress
 
 import pytest
@@ -25,6 +26,19 @@ def database_kind():
 def postgres():
     with Postgres() as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def playwright():
+    """One for all tests: it keeps an event loop running in this thread, which a second refuses."""
+    from playwright.sync_api import expect, sync_playwright
+
+    # Without this, which it reads on starting, Playwright does not offer a popup as a page.
+    os.environ["PW_CHROMIUM_ATTACH_TO_OTHER"] = "1"
+    # The limit only ends a test that would hang; a busy machine must not reach it.
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as running:
+        yield running
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import asyncio
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from aiolinkding import async_get_client
 
@@ -27,7 +28,9 @@ def test_aiolinkding(installation):
         await marks.async_delete(made["id"])
         assert (await marks.async_get_all())["count"] == 0
 
-    asyncio.run(use())
+    # The browser tests may have left an event loop running in this thread.
+    with ThreadPoolExecutor() as pool:
+        pool.submit(asyncio.run, use()).result()
 
 
 def test_schemathesis_finds_no_fault_and_no_undocumented_answer(installation):

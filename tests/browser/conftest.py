@@ -1,3 +1,3 @@
 """The fixtures of the browser tests."""
 
-from tests.support.browser import chromium, page, playwright, served  # noqa: F401
+from tests.support.browser import chromium, page, served  # noqa: F401

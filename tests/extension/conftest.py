@@ -1,14 +1,9 @@
 """The fixtures of the extension's tests."""
 
-import os
-
 import pytest
 
-from tests.support.browser import playwright, serving  # noqa: F401
+from tests.support.browser import serving
 from tests.support.extension import Browser, Gate, unpacked
-
-# Without this, which it reads on starting, Playwright does not offer a popup as a page.
-os.environ["PW_CHROMIUM_ATTACH_TO_OTHER"] = "1"
 
 
 @pytest.fixture(scope="package")
@@ -27,7 +22,7 @@ def server(gate, app):
 
 
 @pytest.fixture(scope="package")
-def shared_browser(playwright, gate, tmp_path_factory):  # noqa: F811
+def shared_browser(playwright, gate, tmp_path_factory):
     folder = tmp_path_factory.mktemp("chromium")
     with Browser(playwright, unpacked(folder, gate.url), folder / "profile", gate.url) as running:
         yield running

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
 from werkzeug.serving import make_server
 
 from folkmark.library.tokens import create_token
@@ -21,14 +20,6 @@ QUIET_FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
 """With these, the browser reaches nothing but loopback."""
-
-
-@pytest.fixture(scope="session")
-def playwright():
-    # The limit only ends a test that would hang; a busy machine must not reach it.
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as running:
-        yield running
 
 
 @pytest.fixture(scope="session")
