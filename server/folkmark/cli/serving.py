@@ -93,6 +93,8 @@ def _prepare_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # The indexes hold millions of objects, and each full collection stalls a request to walk them.
     gc.set_threshold(20_000, 20, 100)
+    # Beside a thread that builds an index, a request waits this long after each of its queries.
+    sys.setswitchinterval(0.0005)
 
 
 def _stop_with_parent() -> None:

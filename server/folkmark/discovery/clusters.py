@@ -125,11 +125,6 @@ def visible_clusters(
         return seen.presented(seen.clusters.visible(limit), tags)
 
 
-def user_topics(user: User, limit: int, tags: int = 8) -> Topics:
-    with viewpoint(user, None) as seen:
-        return seen.topics(limit, tags)
-
-
 def get_cluster(user: User, cluster_id: int, tags: int | None = None) -> Cluster:
     with viewpoint(user, None) as seen:
         if found := seen.clusters.get(cluster_id):

@@ -25,8 +25,7 @@ class Detail(Enum):
     """How much of each page is read."""
 
     ADDRESS = 0
-    SUMMARY = 1
-    TEXT = 2
+    TEXT = 1
 
 
 def load_saves(scope: int, detail: Detail, ids: Collection[int] | None = None) -> Iterator[Save]:
