@@ -12,11 +12,13 @@ from folkmark.library.saving import save_bookmarks
 from folkmark.library.users import User, create_user, find_user
 from folkmark.pages.page import CleanPage
 from folkmark.storage.columns import now
+from folkmark.storage.database import EVERYTHING, writing
 
 LISTED_SKIPS = 1000
 # A batch holds up other writers while it is stored, so it is kept to a fraction of a second.
 _BATCH_CHARACTERS = 1_000_000
-_WAITING_CHARACTERS = 50_000_000
+_SHARED_COMMIT_CHARACTERS = 5_000_000
+_WAITING_CHARACTERS = 250_000_000
 _ENTRY_CHARACTERS = 400
 
 
@@ -90,13 +92,19 @@ class _Importer:
         self._size += size
         if self._sizes[user.id] >= _BATCH_CHARACTERS:
             self._store(user)
+            self._progress(self.report.read)
         elif self._size >= _WAITING_CHARACTERS:
             self.store_all()
 
     def store_all(self) -> None:
-        for user in [self._user] if self._user else self._named.values():
-            if user.id in self._waiting:
-                self._store(user)
+        users = {user.id: user for user in ([self._user] if self._user else self._named.values())}
+        while self._waiting:
+            # Committing each user's few rows apart would cost more than storing them.
+            with writing(self._user.id if self._user else EVERYTHING):
+                left = self._size - _SHARED_COMMIT_CHARACTERS
+                while self._waiting and self._size > left:
+                    self._store(users[next(iter(self._waiting))])
+            self._progress(self.report.read)
 
     def _owner(self, entry: Entry) -> User:
         if not entry.user:
@@ -120,7 +128,6 @@ class _Importer:
                 self.report.shared += outcome.bookmark.shared
                 was_shared = outcome.before is not None and outcome.before.shared
                 self.report.made_private += was_shared and not outcome.bookmark.shared
-        self._progress(self.report.read)
 
 
 def _draft(entry: Entry) -> Draft:
