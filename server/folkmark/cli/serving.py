@@ -1,8 +1,10 @@
 """Commands that run the server, the demo and a worker."""
 
+import ctypes
 import gc
 import logging
 import os
+import platform
 import secrets
 import signal
 import sys
@@ -16,6 +18,7 @@ import click
 
 from folkmark.cli.context import database, explained
 
+_M_ARENA_MAX = -8
 _SAMPLE = Path(__file__).parent / "sample" / "community.jsonl"
 
 
@@ -95,6 +98,9 @@ def _prepare_process() -> None:
     gc.set_threshold(20_000, 20, 100)
     # Beside a thread that builds an index, a request waits this long after each of its queries.
     sys.setswitchinterval(0.0005)
+    # glibc gives each thread a heap of its own, and none of them reuses what another has freed.
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _stop_with_parent() -> None:

@@ -1,6 +1,7 @@
 """Imports an uploaded file in the background, and sets off what follows any import."""
 
 import tempfile
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
@@ -18,9 +19,11 @@ from folkmark.jobs.queue import wake
 from folkmark.library.drafts import storable
 from folkmark.library.importing import ImportReport, import_entries
 from folkmark.library.users import User, get_user
-from folkmark.storage.database import execute, writing
+from folkmark.storage.database import execute, is_sqlite, writing
 from folkmark.storage.tables import uploads
 
+# A writer in another process asks SQLite for its lock only ten times a second.
+_WRITERS_TURN_SECONDS = 0.11
 _CHUNK_BYTES = 4 * limits.MEGABYTE
 
 
@@ -50,7 +53,13 @@ def run_import(job: ledger.Job, progress: Callable[[str, int, int], None]) -> di
         progress("Reading the file", 0, 0)
         # Reading it through first gives the total, and refuses a bad file before anything is saved.
         total = sum(1 for _ in read_entries(path))
-        report = import_entries(read_entries(path), user, lambda n: progress("Saving", n, total))
+
+        def between_batches(read: int) -> None:
+            progress("Saving", read, total)
+            if read < total and is_sqlite():
+                time.sleep(_WRITERS_TURN_SECONDS)
+
+        report = import_entries(read_entries(path), user, between_batches)
     follow_up(report, user, resumed=job.attempts > 1)
     return asdict(report)
 
