@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -130,10 +130,13 @@ def execute_many(statement: Executable, rows: Sequence[Mapping[str, Any]]) -> No
 
 def insert_tuples(table: str, columns: Sequence[str], rows: Sequence[tuple[Any, ...]]) -> None:
     """Insert numbers and plain text straight through the driver, at a fifth of the usual cost."""
-    if rows:
-        marks = ", ".join(["?" if is_sqlite() else "%s"] * len(columns))
-        statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})"
-        connection().exec_driver_sql(statement, list(rows))
+    start = f"INSERT INTO {table} ({', '.join(columns)}) VALUES "
+    marks = f"({', '.join(['?' if is_sqlite() else '%s'] * len(columns))})"
+    # Many rows a statement: the driver gives up the interpreter's lock for each statement, and
+    # beside a busy thread, winning it back row by row would hold the write lock for seconds.
+    for batch in batches(rows, 500):
+        values = tuple(chain.from_iterable(batch))
+        connection().exec_driver_sql(start + ", ".join([marks] * len(batch)), values)
 
 
 def upsert(table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
