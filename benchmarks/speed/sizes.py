@@ -3,9 +3,10 @@
 import json
 import random
 import re
-import shutil
 import sqlite3
+import sys
 import threading
+import uuid
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -31,24 +32,20 @@ Figures = dict[str, str]
 
 
 def time_size(folder: Path, size: str, rounds: int) -> Figures:
-    """A folder that holds a loaded server from an earlier run is used again."""
+    """A folder that holds a loaded server from an earlier run is used again, with that run's saves."""
     with Installation(folder) as ours:
         loaded = folder / "loaded.json"
         if not loaded.exists():
             loaded.write_text(json.dumps(_load(ours, SIZES[size]())), "utf-8")
         figures: Figures = json.loads(loaded.read_text("utf-8"))
+        figures |= _requests(ours, rounds)
         for name, *arguments in (
             ("--help", "--help"),
             ("export", "export", "--user", USER),
             ("backup", "backup", folder / "backup.db"),
         ):
             figures[f"Command: {name}"] = _long(partial(ours.run, *arguments))
-    # The requests change the library, so they are made on a copy.
-    with Installation(folder, FOLKMARK_DATA_DIR=str(folder / "copy")) as ours:
-        shutil.rmtree(folder / "copy", ignore_errors=True)
-        (folder / "copy").mkdir()
-        (folder / "backup.db").replace(folder / "copy" / "folkmark.db")
-        return figures | _requests(ours, rounds)
+        return figures
 
 
 def _load(ours: Installation, rows: Iterable[Row]) -> Figures:
@@ -73,6 +70,7 @@ def _requests(ours: Installation, rounds: int) -> Figures:
     }
     client.sign_in(USER, PASSWORD)
     figures["First dashboard after that"] = _long(partial(client.get, "/"))
+    print(figures, file=sys.stderr)
     sample = random.choices(client.read("/api/bookmarks/", limit=30_000)["results"], k=rounds + 1)
     figures |= _timed(features(client, sample), rounds)
     status = Path(f"/proc/{server.pid}/status").read_text("utf-8")
@@ -100,13 +98,16 @@ def _timed(timed: list[Feature], rounds: int) -> Figures:
             feature.before(turn)
             samples.append(seconds(partial(feature.work, turn)))
         figures[feature.name] = str(summary(samples[1:]))
+        print(f"{feature.name}: {figures[feature.name]}", file=sys.stderr)
     return figures
 
 
 def _under_load(client: Client, sample: list[Row]) -> Figures:
     """Clients list, search, save and ask for suggestions without a pause."""
     file = "".join(json.dumps(row) + "\n" for row in personal_rows()[:5000]).encode()
-    figures = {"Page: import 5,000": _long(partial(upload, client, file.replace(b"://", b"://a.")))}
+    figures = {
+        "Page: import 5,000": _long(partial(upload, client, file.replace(b"://", _new_host())))
+    }
     finished = threading.Event()
 
     def keep_asking() -> list[float]:
@@ -120,7 +121,7 @@ def _under_load(client: Client, sample: list[Row]) -> Figures:
         clients = [pool.submit(keep_asking) for _ in range(CLIENTS)]
         try:
             job = json.loads(client.post("/api/admin/recompute/"))["id"]
-            busy = seconds(partial(upload, client, file.replace(b"://", b"://b.")))
+            busy = seconds(partial(upload, client, file.replace(b"://", _new_host())))
             busy += seconds(
                 lambda: wait_for(lambda: client.read(f"/api/jobs/{job}/")["step"], 3600)
             )
@@ -132,6 +133,10 @@ def _under_load(client: Client, sample: list[Row]) -> Figures:
         during: str(summary(samples)),
         "…requests a second": f"{len(samples) / busy:,.0f}",
     }
+
+
+def _new_host() -> bytes:
+    return f"://{uuid.uuid4().hex}.".encode()
 
 
 def _long(work: Callable[[], object]) -> str:
