@@ -32,7 +32,7 @@ Figures = dict[str, str]
 
 
 def time_size(folder: Path, size: str, rounds: int) -> Figures:
-    """A folder that holds a loaded server from an earlier run is used again, with that run's saves."""
+    """A server that an earlier run left in the folder is used again, with that run's saves."""
     with Installation(folder) as ours:
         loaded = folder / "loaded.json"
         if not loaded.exists():
