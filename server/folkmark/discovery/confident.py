@@ -1,8 +1,7 @@
 """Gives untagged bookmarks the suggestions that are safe to accept unseen."""
 
-from collections.abc import Callable
-
 from folkmark.discovery.suggestions import suggest_for_bookmarks
+from folkmark.learning.evaluation.report import Progress
 from folkmark.library.actions import edit_bookmarks
 from folkmark.library.bookmarks import own_bookmarks
 from folkmark.library.drafts import Draft
@@ -13,7 +12,7 @@ from folkmark.storage.database import batches
 UNTAGGED = Search("!untagged", view="all")
 
 
-def accept_confident(user: User, progress: Callable[[str, int, int], None]) -> dict[str, int]:
+def accept_confident(user: User, progress: Progress) -> dict[str, int]:
     """Returns how many were `read` and `tagged`, and the one `action` that undoes it, or 0.
 
     Nothing is stored until all are read, so that no guess becomes evidence for the next.

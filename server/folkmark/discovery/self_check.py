@@ -10,5 +10,5 @@ from folkmark.library.users import User
 
 def evaluate_library(user: User, progress: Progress) -> dict[str, Any]:
     """The result's "tables" are the evaluation's tables in their JSON form."""
-    saves = sorted(load_saves(user.id, Detail.TEXT), key=lambda save: (save.added, save.id))
+    saves = list(load_saves(user.id, Detail.TEXT))
     return {"tables": [table.as_json() for table in replay(saves, progress)]}

@@ -66,7 +66,7 @@ def _address_or_error(draft: Draft) -> Address | FolkmarkError | None:
 
 
 class _Batch:
-    """Applies drafts in memory, then writes what differs. All maps are by duplicate key."""
+    """Applies drafts in memory, then writes what differs. Only `stored` is keyed by id."""
 
     def __init__(
         self,
