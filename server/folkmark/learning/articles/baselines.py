@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
+from folkmark.learning.arrays import Floats, Integers
 from folkmark.learning.articles import reasons
 from folkmark.learning.articles.asking import Asking
 from folkmark.learning.articles.index import fingerprint
-from folkmark.learning.articles.postings import Ints, Reals, ratio, sums
+from folkmark.learning.articles.postings import ratio, sums
 from folkmark.learning.articles.request import Pick
 
 
@@ -81,7 +82,7 @@ def random(asking: Asking) -> list[Pick]:
     return _picks(asking, scores, lambda *_: "Picked at random")
 
 
-def _through_tags(asking: Asking, tags: Ints, weights: Reals) -> Reals:
+def _through_tags(asking: Asking, tags: Integers, weights: Floats) -> Floats:
     """The pages-by-tags matrix of counts times a vector that is zero but for these tag slots."""
     index = asking.community
     wanted = (tags >= 0) & (weights > 0)
@@ -89,7 +90,7 @@ def _through_tags(asking: Asking, tags: Ints, weights: Reals) -> Reals:
     return sums(index.page[rows], weights[wanted][places], len(index.pages))
 
 
-def _picks(asking: Asking, scores: Reals, reason: Callable[[Asking, int], str]) -> list[Pick]:
+def _picks(asking: Asking, scores: Floats, reason: Callable[[Asking, int], str]) -> list[Pick]:
     return [
         Pick(asking.community.pages.names[page], scores.item(page), reason(asking, page))
         for page in asking.best_pages(asking.community, scores, asking.request.limit).tolist()

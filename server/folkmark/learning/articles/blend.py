@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from folkmark.learning.arrays import Floats, Integers
 from folkmark.learning.articles import reasons
 from folkmark.learning.articles.asking import Asking
 from folkmark.learning.articles.neighbours import FULL_VOICE
-from folkmark.learning.articles.postings import Ints, Reals
 from folkmark.learning.articles.request import Pick
 from folkmark.learning.articles.signals import SIGNALS, Description
 from folkmark.learning.articles.variety import Quota, choose
@@ -40,13 +40,13 @@ def blend(asking: Asking) -> list[Pick]:
     return list(map(Pick, keys, scores[chosen].tolist(), _reasons(asking, found, chosen)))
 
 
-def _quotas(asking: Asking, found: Description, order: Ints) -> list[Quota]:
+def _quotas(asking: Asking, found: Description, order: Integers) -> list[Quota]:
     limit, near = asking.request.limit, found.near
     # A page with one saver rests on that reader's word alone. Readers earn more of a list by the
     # share of their saves that the asker has too, which saving a great many pages only lowers.
     sole = found.sole_savers()[order]
     size = near.sizes[sole]
-    trust: Reals = _ONE_STRANGER * FULL_VOICE / np.maximum(size, FULL_VOICE)
+    trust: Floats = _ONE_STRANGER * FULL_VOICE / np.maximum(size, FULL_VOICE)
     trust += 10 * near.overlap[sole] / np.maximum(size, 1)
     return [
         Quota(sole, limit * trust),
@@ -55,7 +55,7 @@ def _quotas(asking: Asking, found: Description, order: Ints) -> list[Quota]:
     ]
 
 
-def _reasons(asking: Asking, found: Description, chosen: Ints) -> list[str]:
+def _reasons(asking: Asking, found: Description, chosen: Integers) -> list[str]:
     facts = (found.pages, found.signals["savers"], found.signals["most_overlap"])
     return [
         reasons.blended(

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from folkmark.learning.arrays import Flags, Floats, Integers
 from folkmark.learning.articles.asking import Asking
 from folkmark.learning.articles.index import ArticleIndex
 from folkmark.learning.articles.neighbours import Neighbours
 from folkmark.learning.articles.pool import Pool
-from folkmark.learning.articles.postings import Flags, Ints, Reals, best, relative, sums
+from folkmark.learning.articles.postings import best, relative, sums
 from folkmark.learning.articles.profile import Profile
 from folkmark.learning.articles.trails import Trails
 
@@ -24,9 +25,9 @@ _SOURCES = {
 
 
 class Candidates(NamedTuple):
-    pages: Ints
+    pages: Integers
     """Slots, in the order of their fingerprints."""
-    signals: dict[str, Reals]
+    signals: dict[str, Floats]
     """Each walk's score for each page."""
 
 
@@ -45,7 +46,7 @@ def find_candidates(asking: Asking, profile: Profile, near: Neighbours) -> Candi
 
 
 def _walk(
-    asking: Asking, profile: Profile, near: Neighbours, count: int, popular: Ints
+    asking: Asking, profile: Profile, near: Neighbours, count: int, popular: Integers
 ) -> Candidates:
     index = asking.community
     crowd = near.best_tags(near.crowd_tags, near.crowd_recent, _CROWD_TAGS)
@@ -86,13 +87,13 @@ def _walk(
 
 
 def _others(
-    sites: Ints,
-    kept: Ints,
-    scores: dict[str, Reals],
-    prints: Ints,
+    sites: Integers,
+    kept: Integers,
+    scores: dict[str, Floats],
+    prints: Integers,
     new: Flags,
     count: int,
-) -> Ints:
+) -> Integers:
     """Pages for the rules of variety to turn to when one site or topic leads every walk."""
     found = [best(new.astype(np.float32), prints, count // 2)]
     names, uses = np.unique(sites[kept], return_counts=True)
@@ -102,7 +103,9 @@ def _others(
     return np.concatenate(found)
 
 
-def _nearest_readers(near: Neighbours, pool: Pool, rows: Ints, whose: Ints) -> dict[str, Reals]:
+def _nearest_readers(
+    near: Neighbours, pool: Pool, rows: Integers, whose: Integers
+) -> dict[str, Floats]:
     """The votes of the nearest readers, by each kind of likeness."""
     places, readers = pool.places(rows), near.nearest
     likeness = {
@@ -114,8 +117,8 @@ def _nearest_readers(near: Neighbours, pool: Pool, rows: Ints, whose: Ints) -> d
 
 
 def _unclaimed(
-    index: ArticleIndex, near: Neighbours, pool: Pool, rows: Ints, whose: Ints, own: Flags
-) -> Reals:
+    index: ArticleIndex, near: Neighbours, pool: Pool, rows: Integers, whose: Integers, own: Flags
+) -> Floats:
     """Spreads each reader's pages in common with the asker over the rest of that reader's pages.
 
     Those that few others took up get most.
@@ -128,8 +131,8 @@ def _unclaimed(
 
 
 def _common_ground(
-    index: ArticleIndex, near: Neighbours, pool: Pool, rows: Ints, whose: Ints, own: Flags
-) -> Reals:
+    index: ArticleIndex, near: Neighbours, pool: Pool, rows: Integers, whose: Integers, own: Flags
+) -> Floats:
     """How much more often than usual the asker has the pages that a close reader tags this way."""
     close = ((near.overlap > 2) & (near.pages_alike > 0.2))[near.nearest][whose]
     rows, whose, count = rows[close], whose[close], len(near.nearest)
@@ -147,8 +150,8 @@ def _common_ground(
 
 
 def _trends(
-    index: ArticleIndex, profile: Profile, near: Neighbours, pool: Pool, rows: Ints
-) -> dict[str, Reals]:
+    index: ArticleIndex, profile: Profile, near: Neighbours, pool: Pool, rows: Integers
+) -> dict[str, Floats]:
     """What was saved around the time of the asker's latest save. A burst counts for less."""
     places, readers = pool.places(rows), index.reader[rows].astype(np.intp)
     delay = index.moment[rows] - profile.now

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from folkmark.learning.arrays import Floats, Integers
 from folkmark.learning.articles.index import ArticleIndex
 from folkmark.learning.articles.memberships import Memberships
-from folkmark.learning.articles.postings import Ints, Reals, best, ratio, sums
+from folkmark.learning.articles.postings import best, ratio, sums
 from folkmark.learning.articles.request import Evidence, Request, Saver, SimilarReader, TagClusters
 
 MAIN_READERS = 3
@@ -19,19 +20,19 @@ class Crowd:
 
     index: ArticleIndex
     memberships: Memberships
-    others: Ints
+    others: Integers
     """1, but 0 for the asker."""
-    similarity: Reals
-    diversity: Ints
+    similarity: Floats
+    diversity: Integers
     common: dict[int, int]
     """The cluster id of each column that the asker belongs to."""
 
-    def effort(self, rows: Ints) -> Reals:
+    def effort(self, rows: Integers) -> Floats:
         """Definition 3: the tags of a save over the distinct tags of its reader."""
         vocabulary = self.memberships.vocabulary[self.index.reader[rows]]
         return ratio(self.index.tag_count[rows], vocabulary)
 
-    def votes(self, rows: Ints | slice, d: float) -> Reals:
+    def votes(self, rows: Integers | slice, d: float) -> Floats:
         """Equation 6 times the diversity: each save's term in the sum of equation 7."""
         readers = self.index.reader[rows].astype(np.intp)
         voice = self.diversity * self.others
@@ -77,7 +78,7 @@ class Competency:
         diversity = ((table.sizes >= median) & (table.vocabulary > 0)).astype(np.intp)
         return Crowd(index, table, others, similarity, diversity, common)
 
-    def scores(self) -> list[tuple[Reals, Reals]]:
+    def scores(self) -> list[tuple[Floats, Floats]]:
         """Equation 7 and its m for each page slot of each crowd.
 
         A feed's page that the community has too stands with the community alone.

@@ -11,7 +11,8 @@ import numpy as np
 from ada_url import parse_url
 from scipy.sparse import csr_array
 
-from folkmark.learning.articles.postings import Ints, Postings, join, with_room
+from folkmark.learning.arrays import Integers, flatten, grown
+from folkmark.learning.articles.postings import Postings
 from folkmark.learning.records import Save
 
 _DESCRIBING_SAVES = 20
@@ -147,8 +148,8 @@ class ArticleIndex:
         return bisect_left(rows, moment, key=self.moment.item)
 
     def around(
-        self, postings: Postings[Any], slots: Ints, moment: int, width: int
-    ) -> tuple[Ints, Ints]:
+        self, postings: Postings[Any], slots: Integers, moment: int, width: int
+    ) -> tuple[Integers, Integers]:
         """Like `Postings.gather`, but of each list only the `width` saves nearest to a moment."""
         saves, sizes = postings.saves, postings.sizes[slots]
         lists = [saves[slot] for slot in slots.tolist()]
@@ -156,11 +157,11 @@ class ArticleIndex:
             rows = lists[place]
             start = min(max(self.place(rows, moment) - width // 2, 0), len(rows) - width)
             lists[place] = rows[start : start + width]
-        return join(lists), np.repeat(np.arange(len(slots)), np.minimum(sizes, width))
+        return flatten(lists), np.repeat(np.arange(len(slots)), np.minimum(sizes, width))
 
-    def tags_of(self, rows: Ints) -> tuple[Ints, Ints]:
+    def tags_of(self, rows: Integers) -> tuple[Integers, Integers]:
         """The tag slots of these saves, and for each the place of its save in `rows`."""
-        slots = join(self._tag_slots[rows].tolist())
+        slots = flatten(self._tag_slots[rows].tolist())
         return slots, np.repeat(np.arange(len(rows)), self.tag_count[rows])
 
     def tag_counts(self, rows: Iterable[int]) -> Counter[int]:
@@ -189,7 +190,7 @@ class ArticleIndex:
         self.version += 1
         self.reader_version[reader] = self.version
         first = self.place(self.readers.saves[reader], int(self.moment[row]))
-        later = join([self.readers.saves[reader][first:]])
+        later = flatten([self.readers.saves[reader][first:]])
         self.turn[later] = first + np.arange(len(later))
         counts = self.tag_counts(self.pages.saves[page])
         self.page_square[page] = sum(count * count for count in counts.values())
@@ -202,4 +203,4 @@ class ArticleIndex:
             (len(self.readers), ("reader_id", "reader_version")),
         ):
             for column in columns:
-                setattr(self, column, with_room(getattr(self, column), length))
+                setattr(self, column, grown(getattr(self, column), length))

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from folkmark.learning.arrays import Integers, flatten, grown
 from folkmark.learning.articles.index import ArticleIndex
-from folkmark.learning.articles.postings import Ints, join, with_room
 from folkmark.learning.articles.request import TagClusters
 
 _CACHED_GROUPINGS = 2  # One for each clustering method.
@@ -18,11 +18,11 @@ class Memberships:
         self.columns: dict[int, int] = {}
         """Each cluster id's column."""
         self.matrix = csr_array((0, 0), dtype=np.float32)
-        self.sizes: Ints = np.zeros(0, np.intp)
+        self.sizes: Integers = np.zeros(0, np.intp)
         """The number of clusters of each reader slot."""
-        self.vocabulary: Ints = np.zeros(0, np.intp)
+        self.vocabulary: Integers = np.zeros(0, np.intp)
         """The number of distinct tags of each reader slot."""
-        self.tag_column: Ints = np.zeros(0, np.intp)
+        self.tag_column: Integers = np.zeros(0, np.intp)
         """The column of each tag slot, or -1."""
         self._tag_names = np.zeros(0, object)
         self._rows: list[bytes] = []
@@ -47,8 +47,8 @@ class Memberships:
             return
         count = len(index.readers)
         stale = index.reader_version[:count] > self._version
-        self.tag_column = with_room(self.tag_column, len(index.tags))
-        self._tag_names = with_room(self._tag_names, len(index.tags))
+        self.tag_column = grown(self.tag_column, len(index.tags))
+        self._tag_names = grown(self._tag_names, len(index.tags))
         if ungrouped != self._ungrouped:
             moved = index.tags.find({tag for tag, _ in ungrouped.items() ^ self._ungrouped.items()})
             moved = moved[moved >= 0]
@@ -57,8 +57,8 @@ class Memberships:
             self._tag_names[:] = None
         self._ungrouped, self._version = ungrouped, index.version
         self._rows += [b""] * (count - len(self._rows))
-        self.sizes = with_room(self.sizes, count)[:count]
-        self.vocabulary = with_room(self.vocabulary, count)[:count]
+        self.sizes = grown(self.sizes, count)[:count]
+        self.vocabulary = grown(self.vocabulary, count)[:count]
         for reader in np.flatnonzero(stale).tolist():
             self._read(index, reader)
         members = np.frombuffer(b"".join(self._rows), np.intc)
@@ -72,7 +72,7 @@ class Memberships:
             tags = np.flatnonzero(index.tags.sizes)
         else:
             used = np.zeros(len(index.tags), bool)
-            used[index.tags_of(join([rows]))[0]] = True
+            used[index.tags_of(flatten([rows]))[0]] = True
             tags = np.flatnonzero(used)
         names, known = index.tags.names, self._tag_names
         for tag in tags.tolist():

@@ -4,8 +4,9 @@ from array import array
 
 import numpy as np
 
+from folkmark.learning.arrays import Floats, Integers, flatten
 from folkmark.learning.articles.asking import Asking
-from folkmark.learning.articles.postings import Ints, Reals, best, join, relative, sums
+from folkmark.learning.articles.postings import best, relative, sums
 from folkmark.learning.articles.profile import LATEST_SAVES, Profile, unit
 
 # These bound the work of a request, whatever the size of the community.
@@ -61,7 +62,7 @@ class Neighbours:
         """Whether `overlap` counts every page in common."""
         self.co_saves, self.co_readers, self.co_ages = rows, readers, ages[places]
         """Others' saves of the asker's pages, their readers, and the ages of the asker's saves."""
-        self.co_weights: Reals = 1 / np.sqrt(savers[places])
+        self.co_weights: Floats = 1 / np.sqrt(savers[places])
         self.overlap = sums(readers, None, count)
         damping = 1 / np.sqrt(self.sizes + 1)
         self.by_pages = sums(readers, self.co_weights, count) * damping
@@ -98,10 +99,10 @@ class Neighbours:
         self.by_tags = sums(readers, profile.lasting[tags] * strength, count)
         self.by_recent_tags = sums(readers, profile.recent[tags] * strength, count)
 
-    def best_tags(self, slots: Ints, weights: Reals, count: int) -> Ints:
+    def best_tags(self, slots: Integers, weights: Floats, count: int) -> Integers:
         return best(weights, self._index.tag_print[slots], count)
 
-    def tagged(self, tags: Ints, width: int) -> tuple[Ints, Ints]:
+    def tagged(self, tags: Integers, width: int) -> tuple[Integers, Integers]:
         """A window on the saves with each tag slot, and for each save its tag's place in `tags`."""
         index = self._index
         rows, places = index.around(index.tags, tags, self._profile.now, width)
@@ -115,7 +116,7 @@ class Neighbours:
         rows, places = (np.concatenate(column) for column in zip(*found, strict=True))
         return rows, places
 
-    def window(self, saves: "array[int]", width: int) -> Ints:
+    def window(self, saves: "array[int]", width: int) -> Integers:
         """Up to `width` saves by others from around the asker's latest one.
 
         Where the asker or very large libraries would fill it, it reaches past them.
@@ -123,7 +124,7 @@ class Neighbours:
         middle = self._index.place(saves, self._profile.now)
         for reach in (width, _FLOOD_REACH):
             start = max(min(middle - reach // 2, len(saves) - reach), 0)
-            rows = join([saves[start : start + reach]])
+            rows = flatten([saves[start : start + reach]])
             readers = self._index.reader[rows]
             loud = self._loud[readers]
             if np.count_nonzero(loud) <= width / 2:
@@ -131,11 +132,11 @@ class Neighbours:
         quiet = _nearest(np.flatnonzero(~loud), middle - start, width)
         others = np.flatnonzero(loud & (readers != self._profile.slot))
         room = max(width - len(quiet), width // 8)
-        kept: Ints = np.concatenate([quiet, _nearest(others, middle - start, room)])
+        kept: Integers = np.concatenate([quiet, _nearest(others, middle - start, room)])
         return rows[kept]
 
 
-def _nearest(places: Ints, middle: int, count: int) -> Ints:
+def _nearest(places: Integers, middle: int, count: int) -> Integers:
     """The `count` rising places around `middle`."""
     start = max(min(int(np.searchsorted(places, middle)) - count // 2, len(places) - count), 0)
     return places[start : start + count]

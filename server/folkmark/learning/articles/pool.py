@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from folkmark.learning.arrays import Floats, Integers
 from folkmark.learning.articles.index import ArticleIndex
-from folkmark.learning.articles.postings import Ints, Reals, sums
+from folkmark.learning.articles.postings import sums
 
 
 class Pool:
-    def __init__(self, index: ArticleIndex, *reached: Ints) -> None:
+    def __init__(self, index: ArticleIndex, *reached: Integers) -> None:
         pages = np.concatenate(reached).astype(np.intp)
         numbers = np.arange(len(pages), dtype=np.int32)
         seen_at = np.empty(len(index.pages), np.int32)
@@ -17,11 +18,11 @@ class Pool:
         self._places = seen_at
         self._page_of = index.page
 
-    def find(self, pages: Ints) -> Ints:
+    def find(self, pages: Integers) -> Integers:
         return self._places[pages].astype(np.intp)
 
-    def places(self, rows: Ints) -> Ints:
+    def places(self, rows: Integers) -> Integers:
         return self.find(self._page_of[rows])
 
-    def total(self, places: Ints, weights: Reals) -> Reals:
+    def total(self, places: Integers, weights: Floats) -> Floats:
         return sums(places, weights, len(self.pages))

@@ -2,48 +2,33 @@
 
 from array import array
 from collections.abc import Hashable, Iterable
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-Ints = NDArray[np.integer[Any]]
-Reals = NDArray[np.floating[Any]]
-Flags = NDArray[np.bool_]
+from folkmark.learning.arrays import Floats, Integers, flatten, grown
+
 Name = TypeVar("Name", bound=Hashable)
-Scalar = TypeVar("Scalar", bound=np.generic)
 
 
-def with_room(column: NDArray[Scalar], length: int) -> NDArray[Scalar]:
-    """The column, or a copy padded with zeros if it is shorter than `length`."""
-    if length <= len(column):
-        return column
-    return np.concatenate([column, np.zeros(length + length // 4 - len(column), column.dtype)])
-
-
-def join(lists: Iterable[Any]) -> Ints:
-    """Buffers of C ints end to end; far quicker than `np.concatenate` on many short ones."""
-    return np.frombuffer(b"".join(lists), np.intc).astype(np.intp)
-
-
-def sums(groups: Ints, values: Reals | None, count: int) -> Reals:
+def sums(groups: Integers, values: Floats | None, count: int) -> Floats:
     """The sum of the values in each group: a sparse matrix times a vector."""
     return np.bincount(groups, values, count).astype(np.float64, copy=False)
 
 
-def ratio(above: Reals | Ints, below: Reals | Ints | float) -> Reals:
+def ratio(above: Floats | Integers, below: Floats | Integers | float) -> Floats:
     """A quotient that is 0 where there is nothing to divide by."""
-    quotient: Reals = np.divide(above, below, out=np.zeros(above.shape), where=below != 0)
+    quotient: Floats = np.divide(above, below, out=np.zeros(above.shape), where=below != 0)
     return quotient
 
 
-def relative(values: Reals) -> Reals:
+def relative(values: Floats) -> Floats:
     """Each value as a share of the highest."""
     highest: float = values.max(initial=0)
     return values / highest if highest > 0 else np.zeros(len(values))
 
 
-def best(scores: Reals, ties: Ints, count: int) -> Ints:
+def best(scores: Floats, ties: Integers, count: int) -> Integers:
     """Where the highest scores above zero are, best first, equal ones by rising `ties`."""
     # The order of a sum shows in its last bits, which must not decide between equal scores.
     places = (scores > 0).nonzero()[0]
@@ -68,7 +53,7 @@ class Postings(Generic[Name]):
         self.slots: dict[Name, int] = {}
         self.names: list[Name] = []
         self.saves: list[array[int]] = []
-        self.sizes: Ints = np.zeros(0, np.int32)
+        self.sizes: Integers = np.zeros(0, np.int32)
         """The length of each list; has spare room at its end."""
         self._free: list[int] = []
 
@@ -96,7 +81,7 @@ class Postings(Generic[Name]):
 
     def insert(self, slot: int, place: int, row: int) -> None:
         self.saves[slot].insert(place, row)
-        self.sizes = with_room(self.sizes, len(self))
+        self.sizes = grown(self.sizes, len(self))
         self.sizes[slot] += 1
 
     def delete(self, slot: int, place: int) -> None:
@@ -106,13 +91,13 @@ class Postings(Generic[Name]):
             del self.slots[self.names[slot]]
             self._free.append(slot)
 
-    def find(self, names: Iterable[Name]) -> Ints:
+    def find(self, names: Iterable[Name]) -> Integers:
         """Each name's slot, or -1."""
         slot_of = self.slots.get
         return np.array([slot_of(name, -1) for name in names], np.intp)
 
-    def gather(self, slots: Ints) -> tuple[Ints, Ints]:
+    def gather(self, slots: Integers) -> tuple[Integers, Integers]:
         """All saves of these slots, and for each the place of its slot in `slots`."""
         saves = self.saves
-        rows = join([saves[slot] for slot in slots.tolist()])
+        rows = flatten([saves[slot] for slot in slots.tolist()])
         return rows, np.repeat(np.arange(len(slots)), self.sizes[slots])

@@ -2,15 +2,16 @@
 
 import numpy as np
 
+from folkmark.learning.arrays import Floats, Integers, flatten
 from folkmark.learning.articles.asking import Asking
-from folkmark.learning.articles.postings import Ints, Reals, join, ratio, sums
+from folkmark.learning.articles.postings import ratio, sums
 from folkmark.learning.text import count_words
 
 LATEST_SAVES = 300
 _LATEST_TITLES = 20
 
 
-def unit(vector: Reals) -> Reals:
+def unit(vector: Floats) -> Floats:
     return vector / (float(np.sqrt(vector @ vector)) or 1)
 
 
@@ -19,7 +20,7 @@ class Profile:
 
     def __init__(self, asking: Asking) -> None:
         personal, community = asking.personal, asking.community
-        rows = join([personal.timeline[-LATEST_SAVES:]])[::-1]
+        rows = flatten([personal.timeline[-LATEST_SAVES:]])[::-1]
         self.slot = community.readers.slots.get(asking.request.reader, -1)
         self.now = len(community)
         """The community's moment at the asker's latest save."""
@@ -36,10 +37,10 @@ class Profile:
         hints, hint_ages = _title_words(asking, rows)
         latest, ages = np.concatenate([slot_of[tags], hints]), np.concatenate([ages, hint_ages])
         every, uses = np.concatenate([slots, hints]), np.concatenate([uses, np.ones(len(hints))])
-        self.tags: Ints = np.unique(every[every >= 0])
+        self.tags: Integers = np.unique(every[every >= 0])
         """The community slots of the asker's tags. The vectors below are over these."""
 
-        def vector(slots: Ints, weights: Reals) -> Reals:
+        def vector(slots: Integers, weights: Floats) -> Floats:
             known = slots >= 0
             return sums(np.searchsorted(self.tags, slots[known]), weights[known], len(self.tags))
 
@@ -55,7 +56,7 @@ class Profile:
         self.repetition = 1 - ratio(np.array([len(uses)]), self.total_uses).item()
 
 
-def _title_words(asking: Asking, rows: Ints) -> tuple[Ints, Ints]:
+def _title_words(asking: Asking, rows: Integers) -> tuple[Integers, Integers]:
     """For the latest saves without tags, the title's words that others use as tags, and ages."""
     titles, tags = asking.personal.titles, asking.community.tags.slots
     found = [

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from folkmark.learning.arrays import Floats, Integers
 from folkmark.learning.articles.asking import Asking
 from folkmark.learning.articles.candidates import find_candidates
 from folkmark.learning.articles.neighbours import Neighbours
-from folkmark.learning.articles.postings import Ints, Reals, ratio, sums
+from folkmark.learning.articles.postings import ratio, sums
 from folkmark.learning.articles.profile import Profile
 from folkmark.learning.methods import DEFAULT_D
 
@@ -50,15 +51,15 @@ class Description:
         signals |= self._of_savers() | self._of_tags() | self._of_time() | self._of_asker()
         self.signals = signals
 
-    def matrix(self) -> Reals:
+    def matrix(self) -> Floats:
         """Shape (pages, SIGNALS)."""
         return np.array([self.signals[name] for name in SIGNALS], np.float32).T
 
-    def sole_savers(self) -> Ints:
+    def sole_savers(self) -> Integers:
         """The reader slot of each page's only saver, or -1 where it has several."""
         return np.where(self._savers == 1, self._readers[self._starts], -1)
 
-    def topics(self) -> Ints:
+    def topics(self) -> Integers:
         """The column of the cluster that holds more than half of each page's tags, or -1."""
         sample = np.flatnonzero(np.arange(len(self._rows)) - self._starts[self._places] < 4)
         tags, saves = self._asking.community.tags_of(self._rows[sample])
@@ -70,17 +71,17 @@ class Description:
         topics[pages] = columns - 1
         return topics
 
-    def _highest(self, by_save: Reals) -> Reals:
+    def _highest(self, by_save: Floats) -> Floats:
         return np.maximum.reduceat(by_save, self._starts)
 
-    def _mean(self, by_save: Reals) -> Reals:
-        mean: Reals = np.add.reduceat(by_save, self._starts) / self._read
+    def _mean(self, by_save: Floats) -> Floats:
+        mean: Floats = np.add.reduceat(by_save, self._starts) / self._read
         return mean
 
-    def _sum(self, by_save: Reals) -> Reals:
+    def _sum(self, by_save: Floats) -> Floats:
         return self._mean(by_save) * self._savers
 
-    def _of_savers(self) -> dict[str, Reals]:
+    def _of_savers(self) -> dict[str, Floats]:
         near, readers = self.near, self._readers
         alike = near.by_pages[readers]
         mean_alike, damping = self._mean(alike), 1 / np.sqrt(near.sizes + 1)
@@ -102,13 +103,13 @@ class Description:
             "small_libraries": self._mean(damping[readers]),
         }
 
-    def _of_tags(self) -> dict[str, Reals]:
+    def _of_tags(self) -> dict[str, Floats]:
         index, profile, near = self._asking.community, self.profile, self.near
         tags, saves = self._tags, self._tagged
         counts = np.maximum(index.tag_count[self._rows], 1).astype(np.float64)
         length = np.sqrt(np.maximum(index.page_square[self.pages], 1))
 
-        def among(slots: Ints) -> tuple[Ints, Ints]:
+        def among(slots: Integers) -> tuple[Integers, Integers]:
             """The saves that have one of these tags, and the tag's place in `slots`."""
             place_of = np.zeros(len(index.tags), np.int32)
             place_of[slots] = np.arange(1, len(slots) + 1)
@@ -116,7 +117,7 @@ class Description:
             found = np.flatnonzero(places)
             return saves[found], places[found] - 1
 
-        def by_save(matches: tuple[Ints, Ints], weights: Reals) -> Reals:
+        def by_save(matches: tuple[Integers, Integers], weights: Floats) -> Floats:
             return sums(matches[0], weights[matches[1]], len(counts))
 
         own = among(profile.tags)
@@ -137,10 +138,10 @@ class Description:
             "tag_rarity": self._mean(sums(saves, self._rarity(tags), len(counts)) / counts),
         }
 
-    def _rarity(self, tags: Ints) -> Reals:
+    def _rarity(self, tags: Integers) -> Floats:
         return 1 / np.sqrt(self._asking.community.tags.sizes[tags])
 
-    def _filed_with_own(self) -> Reals:
+    def _filed_with_own(self) -> Floats:
         """For each save: how far its reader gave its tags to pages that the asker has."""
         near, count = self.near, len(self.near.sizes)
         tags, saves = self._asking.community.tags_of(near.co_saves)
@@ -155,7 +156,7 @@ class Description:
         total = sums(saves[found], strength, len(self._rows))
         return ratio(total, np.sqrt(near.sizes[self._readers]))
 
-    def _of_time(self) -> dict[str, Reals]:
+    def _of_time(self) -> dict[str, Floats]:
         index = self._asking.community
         delay = (index.moment[self._rows] - self.profile.now) / len(index)
         return {
@@ -163,7 +164,7 @@ class Description:
             "saved_meanwhile": self._sum(1 / (1 + (delay / 0.15) ** 2)),
         }
 
-    def _of_asker(self) -> dict[str, Reals]:
+    def _of_asker(self) -> dict[str, Floats]:
         """The same for all pages: they tell the ranker which other signals to trust."""
         index, profile, near = self._asking.community, self.profile, self.near
         met, first = np.unique(near.co_ages, return_index=True)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from folkmark.learning.arrays import Floats, Integers, join
 from folkmark.learning.articles.index import ArticleIndex
 from folkmark.learning.articles.neighbours import Neighbours
 from folkmark.learning.articles.pool import Pool
-from folkmark.learning.articles.postings import Ints, Reals, best, join, sums
+from folkmark.learning.articles.postings import best, sums
 
 _TRAILS = 120
 _TRAIL_REACH = 12
@@ -21,13 +22,13 @@ class Trails:
             libraries[reader][max(turn - _TRAIL_REACH, 0) : turn + _TRAIL_REACH + 1]
             for reader, turn in zip(near.co_readers[starts].tolist(), turns.tolist(), strict=True)
         ]
-        self.rows = join(trails)
-        self._trail = np.repeat(np.arange(len(starts)), [len(trail) for trail in trails])
+        self.rows, lengths = join(trails)
+        self._trail = np.repeat(np.arange(len(starts)), lengths)
         self._step = index.turn[self.rows] - turns[self._trail]
         self._promise = promise[starts]
         self._weight, self._age = near.co_weights[starts], near.co_ages[starts]
 
-    def scores(self, pool: Pool, own_ages: Ints) -> dict[str, Reals]:
+    def scores(self, pool: Pool, own_ages: Integers) -> dict[str, Floats]:
         """`own_ages` has, for each page of the pool, the age of the asker's save or -1."""
         places, trail, step = pool.places(self.rows), self._trail, self._step
         distance, side = np.abs(step), np.sign(step)

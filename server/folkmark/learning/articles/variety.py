@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from folkmark.learning.articles.postings import Ints, Reals
+from folkmark.learning.arrays import Floats, Integers
 
 
 class Quota:
     """Lets each group of pages have `allowance` places before other groups go first."""
 
-    def __init__(self, groups: Ints, allowances: Reals | float) -> None:
+    def __init__(self, groups: Integers, allowances: Floats | float) -> None:
         """A page whose group is -1 is in none."""
         self.groups = groups
         self.allowances = np.where(groups == -1, np.inf, np.maximum(np.ceil(allowances), 1))

@@ -10,11 +10,12 @@ from operator import attrgetter
 import numpy as np
 from numpy.typing import NDArray
 
+from folkmark.learning.arrays import Floats, Integers, join
 from folkmark.learning.interests.index import InterestIndex, Row, cells_of
 from folkmark.learning.interests.terms import STRENGTH, site_of
 from folkmark.learning.interests.unseen import DAY
 from folkmark.learning.interests.variety import row_starts, strongest_terms, varied
-from folkmark.learning.tags.rows import Cells, Floats, Integers, join
+from folkmark.learning.tags.rows import Cells
 
 QUERY_TERMS = 30
 SHORTLIST = 100

@@ -6,11 +6,12 @@ from itertools import islice
 
 import numpy as np
 
+from folkmark.learning.arrays import Floats, Integers
 from folkmark.learning.interests.index import InterestIndex, cells_of
 from folkmark.learning.interests.terms import STRENGTH, site_of, terms_of
 from folkmark.learning.interests.variety import row_starts, strongest_terms, varied
 from folkmark.learning.records import Page
-from folkmark.learning.tags.rows import Floats, Integers, Numbering, unpack
+from folkmark.learning.tags.rows import Numbering, unpack
 
 DAY = 86_400
 LATEST_SAVES = 400

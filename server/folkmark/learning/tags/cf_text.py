@@ -7,13 +7,14 @@ from itertools import chain
 
 import numpy as np
 
+from folkmark.learning.arrays import Floats
 from folkmark.learning.stemming import stem
 from folkmark.learning.tags import reasons
 from folkmark.learning.tags.corpus import proportions
 from folkmark.learning.tags.index import Stored, TagIndex
 from folkmark.learning.tags.query import Options, Query, Suggestion
 from folkmark.learning.tags.reading import Reading
-from folkmark.learning.tags.rows import MOST, Cells, Floats
+from folkmark.learning.tags.rows import MOST, Cells
 
 # In tenths, so that equal weights stay exactly equal.
 _POSITION_WEIGHTS = (10, 8, 6, 4, 2)

@@ -11,11 +11,12 @@ from operator import attrgetter
 
 import numpy as np
 
+from folkmark.learning.arrays import Integers, grown
 from folkmark.learning.records import Save
 from folkmark.learning.spelling import spelling
 from folkmark.learning.tags.corpus import Corpus
 from folkmark.learning.tags.reading import Reading, term_of
-from folkmark.learning.tags.rows import Integers, Numbering, batches, extend_lists, grown, unpack
+from folkmark.learning.tags.rows import Numbering, batches, extend_lists, unpack
 from folkmark.learning.text import split_words
 
 TAG_COLUMNS = 16

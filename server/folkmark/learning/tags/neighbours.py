@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from folkmark.learning.arrays import Floats, Integers, join
 from folkmark.learning.tags.index import Stored, TagIndex
-from folkmark.learning.tags.rows import MOST, Cells, Floats, Integers, join, look_up, unpack
+from folkmark.learning.tags.rows import MOST, Cells, look_up, unpack
 
 NEAREST = 30
 _TERMS = 40

@@ -4,14 +4,11 @@ from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
 from operator import lshift, or_
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
-Integers = NDArray[np.integer[Any]]
-_Array = TypeVar("_Array", bound=NDArray[Any])
+from folkmark.learning.arrays import Floats, Integers
 
 MOST = 255
 """Counts stop here: a count shares 32 bits with its word's number."""
@@ -75,12 +72,6 @@ def extend_lists(lists: "dict[int, array[int]]", keys: Integers, values: Integer
             lists[key] = array("I", data[start:end])
 
 
-def join(lists: "Sequence[array[int]]") -> tuple[Integers, Integers]:
-    """The values of all lists, and the length of each list."""
-    values = np.frombuffer(b"".join(lists), np.uint32).astype(np.intp)
-    return values, np.fromiter(map(len, lists), np.intp, len(lists))
-
-
 def look_up(keys: Integers, values: Floats, wanted: Integers) -> Floats:
     """The value of each wanted key, or zero, with no array as long as the vocabulary."""
     if not len(keys):
@@ -88,15 +79,6 @@ def look_up(keys: Integers, values: Floats, wanted: Integers) -> Floats:
     order = np.argsort(keys)
     places = order[np.searchsorted(keys[order][:-1], wanted)]
     return np.where(keys[places] == wanted, values[places], 0.0)
-
-
-def grown(values: _Array, length: int) -> _Array:
-    """The array with room for `length` rows; new rows are zero."""
-    if length <= len(values):
-        return values
-    larger = np.zeros_like(values, shape=(length + length // 4 + 8, *values.shape[1:]))
-    larger[: len(values)] = values
-    return cast(_Array, larger)
 
 
 def best_names(scores: Floats | Integers, names: Sequence[str], count: int) -> list[str]:

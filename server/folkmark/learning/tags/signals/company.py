@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from folkmark.learning.tags.rows import join
+from folkmark.learning.arrays import join
 from folkmark.learning.tags.signals.sheet import Sheet, heaviest
 
 _SEEDS = 6

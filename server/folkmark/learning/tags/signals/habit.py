@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from folkmark.learning.tags.rows import Floats
+from folkmark.learning.arrays import Floats
 from folkmark.learning.tags.signals.sheet import Sheet
 
 _WINDOW = 400

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from folkmark.learning.arrays import Floats, Integers
 from folkmark.learning.spelling import spelling
 from folkmark.learning.tags.index import Stored, TagIndex
 from folkmark.learning.tags.query import Query
 from folkmark.learning.tags.reading import Reading
-from folkmark.learning.tags.rows import Floats, Integers, best_names
+from folkmark.learning.tags.rows import best_names
 
 Signal = Floats | Integers | Mapping[str, float] | float
 """By the number of the reader's tag, by tag key, or one value for the whole request."""

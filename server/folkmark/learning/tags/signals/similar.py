@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from folkmark.learning.arrays import Floats
 from folkmark.learning.methods import DEFAULT_DELTA
 from folkmark.learning.tags import cf_text
 from folkmark.learning.tags.neighbours import NEAREST, Matches, Neighbours, cosines, find_neighbours
 from folkmark.learning.tags.reading import term_of
-from folkmark.learning.tags.rows import Floats, look_up
+from folkmark.learning.tags.rows import look_up
 from folkmark.learning.tags.signals.sheet import Sheet
 
 _RIDGE = 1.0

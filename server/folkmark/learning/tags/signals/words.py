@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from folkmark.learning.arrays import Floats
 from folkmark.learning.tags.neighbours import Matches
 from folkmark.learning.tags.reading import SITE
-from folkmark.learning.tags.rows import Floats
 from folkmark.learning.tags.signals.sheet import Sheet
 
 _HALF_LIFE = 6

@@ -1,0 +1,32 @@
+"""Array types, and the few operations on growing arrays and lists that every index needs."""
+
+from array import array
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Integers = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+_Array = TypeVar("_Array", bound=NDArray[Any])
+
+
+def grown(values: _Array, length: int) -> _Array:
+    """The array with room for `length` rows; new rows are zero."""
+    if length <= len(values):
+        return values
+    larger = np.zeros_like(values, shape=(length + length // 4 + 8, *values.shape[1:]))
+    larger[: len(values)] = values
+    return cast(_Array, larger)
+
+
+def flatten(lists: "Iterable[array[int] | bytes]") -> Integers:
+    """Buffers of 32-bit numbers from 0 up, end to end; far quicker than `np.concatenate`."""
+    return np.frombuffer(b"".join(lists), np.uint32).astype(np.intp)
+
+
+def join(lists: "Sequence[array[int]]") -> tuple[Integers, Integers]:
+    """The values of all lists, and the length of each list."""
+    return flatten(lists), np.fromiter(map(len, lists), np.intp, len(lists))
