@@ -93,3 +93,11 @@ def revoke_token(user: User, token_id: int) -> None:
         owned = tokens.delete().where(tokens.c.id == token_id, tokens.c.user_id == user.id)
         if not execute(owned).rowcount:
             raise NotFoundError
+
+
+def revoke_secret(user: User, secret: str) -> None:
+    """For an app that signs out, and knows its API token but not the token's id."""
+    holder = holder_of(secret, "api")
+    if holder is None:
+        raise NotFoundError
+    revoke_token(user, holder.token_id)
