@@ -6,23 +6,19 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields
 from itertools import islice
 from multiprocessing.queues import Queue
-from operator import attrgetter
 from pathlib import Path
 from queue import Empty
 from typing import Any
 
 from folkmark import limits
 from folkmark.errors import FolkmarkError
-from folkmark.formats.entry import Entry, Skipped
+from folkmark.formats.entry import Entry, Skipped, as_tuple
 from folkmark.formats.reading import read_entries
 
 _WORTH_A_PROCESS = 2 * limits.MEGABYTE
 _BATCH, _BATCHES_AHEAD = 250, 24
-# Tuples cross between processes several times as fast as objects.
-_as_tuple = attrgetter(*(field.name for field in fields(Entry)))
 
 
 @contextmanager
@@ -60,9 +56,7 @@ def _send(path: Path, batches: "Queue[list[Any] | str]") -> None:
     """Ends with an empty batch, or with the message of a refusal."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_stop_with_parent, daemon=True).start()
-    records = (
-        each if isinstance(each, Skipped) else _as_tuple(each) for each in read_entries(path)
-    )
+    records = (each if isinstance(each, Skipped) else as_tuple(each) for each in read_entries(path))
     try:
         while batch := list(islice(records, _BATCH)):
             batches.put(batch)

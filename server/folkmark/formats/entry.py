@@ -1,7 +1,8 @@
 """A bookmark as files carry it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
+from operator import attrgetter
 
 
 @dataclass(slots=True)
@@ -30,6 +31,10 @@ class Entry:
     """The page's saved main text, where the file has it."""
     place: str = ""
     """Where it stands in the file, for reports: "line 12" or "entry 3"."""
+
+
+as_tuple = attrgetter(*(field.name for field in fields(Entry)))
+"""An entry's fields in order, which are copied several times as fast as the entry."""
 
 
 @dataclass(frozen=True, slots=True)

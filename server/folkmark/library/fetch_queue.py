@@ -31,6 +31,8 @@ class FetchPlan(NamedTuple):
     fill: bool
     """Whether the page may fill an empty title or description."""
     delay: timedelta = timedelta()
+    new_only: bool = False
+    """Leaves out bookmarks that were there before, so a repeated import fetches nothing."""
 
     def is_needed(self, bookmark: Bookmark) -> bool:
         return bookmark.link_state != "ok" or (self.fill and not bookmark.title)
@@ -39,7 +41,7 @@ class FetchPlan(NamedTuple):
 SOON = FetchPlan(urgent=True, fill=True)
 IN_REQUEST = FetchPlan(urgent=True, fill=True, delay=LEASE)
 """The web process fetches it; a worker steps in only if that process dies."""
-GENTLY = FetchPlan(urgent=False, fill=True)
+GENTLY = FetchPlan(urgent=False, fill=True, new_only=True)
 TEXT_ONLY = FetchPlan(urgent=False, fill=False, delay=timedelta(minutes=1))
 CHECK = FetchPlan(urgent=False, fill=False)
 

@@ -1,24 +1,27 @@
 """Brings a file's bookmarks into libraries, and reports what became of each."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import groupby
+from operator import itemgetter
 
 from folkmark.errors import FolkmarkError, InvalidInputError
 from folkmark.formats.entry import Entry, Skipped
 from folkmark.library import fetch_queue
 from folkmark.library.drafts import Draft, Mode, storable
+from folkmark.library.piles import by_owner
 from folkmark.library.saving import save_bookmarks
-from folkmark.library.users import User, create_user, find_user
+from folkmark.library.users import User, create_user, find_user, get_user
 from folkmark.pages.page import CleanPage
 from folkmark.storage.columns import now
 from folkmark.storage.database import EVERYTHING, writing
 
 LISTED_SKIPS = 1000
 # A batch holds up other writers while it is stored, so it is kept to a fraction of a second.
-_BATCH_CHARACTERS = 1_000_000
-_SHARED_COMMIT_CHARACTERS = 5_000_000
-_WAITING_CHARACTERS = 250_000_000
+_OWN_CHARACTERS = 1_000_000
+_COMMUNITY_CHARACTERS = 5_000_000
 _ENTRY_CHARACTERS = 400
 
 
@@ -57,77 +60,70 @@ def import_entries(
 
     Repeating an import changes nothing, so one that was interrupted is simply run again.
     """
-    importer = _Importer(user, progress)
+    report = ImportReport()
+    owned = _with_owners(entries, user, report)
+    limit = _OWN_CHARACTERS if user else _COMMUNITY_CHARACTERS
+    for group in _groups(owned if user else by_owner(owned), limit):
+        # Committing each user's few rows apart would cost more than storing them.
+        with nullcontext() if user else writing(EVERYTHING):
+            for owner_id, pairs in groupby(group, itemgetter(0)):
+                _store(user or get_user(owner_id), [entry for _, entry in pairs], report)
+        progress(report.read)
+    return report
+
+
+def _with_owners(
+    entries: Iterable[Entry | Skipped], user: User | None, report: ImportReport
+) -> Iterator[tuple[int, Entry]]:
+    named = cache(_named_user)
     for entry in entries:
         if isinstance(entry, Skipped):
-            importer.report.skip(entry)
-        else:
-            importer.add(entry)
-    importer.store_all()
-    return importer.report
-
-
-class _Importer:
-    """Gathers each user's entries, since one transaction saves for one user."""
-
-    def __init__(self, user: User | None, progress: Callable[[int], object]) -> None:
-        self.report = ImportReport()
-        self._user, self._progress = user, progress
-        self._named: dict[str, User] = {}
-        self._waiting: dict[int, list[Entry]] = defaultdict(list)
-        self._sizes: Counter[int] = Counter()
-        self._size = 0
-
-    def add(self, entry: Entry) -> None:
+            report.skip(entry)
+            continue
         try:
-            user = self._user or self._owner(entry)
+            owner = user or named(entry.user)
         except FolkmarkError as error:
-            self.report.skip(Skipped(entry.place, entry.url, str(error)))
-            return
+            report.skip(Skipped(entry.place, entry.url, str(error)))
+            continue
         # Dated now, undated entries keep the file's order whenever they are stored.
         entry.added = entry.added or now()
-        size = _ENTRY_CHARACTERS + len(entry.text) + len(entry.description) + len(entry.notes)
-        self._waiting[user.id].append(entry)
-        self._sizes[user.id] += size
-        self._size += size
-        if self._sizes[user.id] >= _BATCH_CHARACTERS:
-            self._store(user)
-            self._progress(self.report.read)
-        elif self._size >= _WAITING_CHARACTERS:
-            self.store_all()
+        yield owner.id, entry
 
-    def store_all(self) -> None:
-        users = {user.id: user for user in ([self._user] if self._user else self._named.values())}
-        while self._waiting:
-            # Committing each user's few rows apart would cost more than storing them.
-            with writing(self._user.id if self._user else EVERYTHING):
-                left = self._size - _SHARED_COMMIT_CHARACTERS
-                while self._waiting and self._size > left:
-                    self._store(users[next(iter(self._waiting))])
-            self._progress(self.report.read)
 
-    def _owner(self, entry: Entry) -> User:
-        if not entry.user:
-            raise InvalidInputError("user", "The row names no user.")
-        if entry.user not in self._named:
-            self._named[entry.user] = find_user(entry.user) or create_user(entry.user, None)
-        return self._named[entry.user]
+def _named_user(name: str | None) -> User:
+    if not name:
+        raise InvalidInputError("user", "The row names no user.")
+    return find_user(name) or create_user(name, None)
 
-    def _store(self, user: User) -> None:
-        entries = self._waiting.pop(user.id)
-        self._size -= self._sizes.pop(user.id)
-        outcomes = save_bookmarks(user, [_draft(entry) for entry in entries], fetch_queue.GENTLY)
-        for entry, outcome in zip(entries, outcomes, strict=True):
-            if isinstance(outcome, FolkmarkError):
-                self.report.skip(Skipped(entry.place, entry.url or entry.title, str(outcome)))
-            elif outcome.effect == "unchanged":
-                self.report.unchanged += 1
-            else:
-                self.report.added += outcome.effect == "added"
-                self.report.merged += outcome.effect == "changed"
-                self.report.shared += outcome.bookmark.shared
-                was_shared = outcome.before is not None and outcome.before.shared
-                self.report.made_private += was_shared and not outcome.bookmark.shared
+
+def _groups(
+    owned: Iterable[tuple[int, Entry]], characters: int
+) -> Iterator[list[tuple[int, Entry]]]:
+    """What each transaction stores."""
+    group, size = [], 0
+    for owner_id, entry in owned:
+        group.append((owner_id, entry))
+        size += _ENTRY_CHARACTERS + len(entry.text) + len(entry.description) + len(entry.notes)
+        if size >= characters:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def _store(user: User, entries: list[Entry], report: ImportReport) -> None:
+    outcomes = save_bookmarks(user, [_draft(entry) for entry in entries], fetch_queue.GENTLY)
+    for entry, outcome in zip(entries, outcomes, strict=True):
+        if isinstance(outcome, FolkmarkError):
+            report.skip(Skipped(entry.place, entry.url or entry.title, str(outcome)))
+        elif outcome.effect == "unchanged":
+            report.unchanged += 1
+        else:
+            report.added += outcome.effect == "added"
+            report.merged += outcome.effect == "changed"
+            report.shared += outcome.bookmark.shared
+            was_shared = outcome.before is not None and outcome.before.shared
+            report.made_private += was_shared and not outcome.bookmark.shared
 
 
 def _draft(entry: Entry) -> Draft:

@@ -8,6 +8,7 @@ from sqlalchemy import bindparam, select
 from folkmark.errors import FolkmarkError, InvalidInputError, NotFoundError
 from folkmark.library import copies, fetch_queue
 from folkmark.library.bookmarks import Bookmark, as_shared, own_bookmarks, own_bookmarks_by_key
+from folkmark.library.census import count_shared
 from folkmark.library.changes import record_changes
 from folkmark.library.drafts import Draft, checked, created, edited
 from folkmark.library.fetch_queue import FetchPlan
@@ -145,6 +146,9 @@ class _Batch:
         record_changes(self.user.id, {after.id for _, after in written} | texts.searchable.keys())
         seen = {b.id for a, b in written if (a and as_shared(a)) != as_shared(b)}
         record_changes(COMMUNITY, seen | texts.shared)
+        count_shared(
+            sum(after.shared - bool(before and before.shared) for before, after in written)
+        )
         self._plan_fetches(fetch, moved, [b for a, b in pairs if b.shared and not a.shared])
 
     def _plan_fetches(
@@ -157,6 +161,6 @@ class _Batch:
                 if bookmark.shared or key not in self.pages:
                     wanted[bookmark.id] = bookmark
         unfetched = list(filter((plan or fetch_queue.GENTLY).is_needed, wanted.values()))
-        if plan is fetch_queue.GENTLY:
+        if plan and plan.new_only:
             unfetched = [bookmark for bookmark in unfetched if bookmark.id not in self.stored]
         fetch_queue.plan_fetches(unfetched, plan or fetch_queue.GENTLY)

@@ -8,6 +8,7 @@ from sqlalchemy import func, select
 
 from folkmark.errors import FolkmarkError
 from folkmark.library.bookmarks import Bookmark, own_bookmarks
+from folkmark.library.census import count_shared
 from folkmark.library.changes import record_changes
 from folkmark.library.drafts import Draft, Mode, Source
 from folkmark.library.saving import save_bookmarks
@@ -44,6 +45,7 @@ def delete_bookmarks(user: User, ids: Collection[int]) -> list[int]:
                 execute(bookmarks.delete().where(bookmarks.c.id.in_(found)))
                 record_changes(user.id, found)
                 record_changes(COMMUNITY, [key for key in found if found[key].shared])
+                count_shared(-sum(bookmark.shared for bookmark in found.values()))
     return trash_ids
 
 

@@ -12,6 +12,7 @@ from werkzeug.security import generate_password_hash
 
 from folkmark import limits
 from folkmark.errors import FolkmarkError, InvalidInputError, NotFoundError
+from folkmark.library.census import count_shared
 from folkmark.library.changes import record_changes
 from folkmark.library.preferences import Preferences, revised
 from folkmark.library.search.index import unindex
@@ -124,6 +125,7 @@ def remove_user(user: User) -> bool:
         unindex([row.id for row in rows])
         record_changes(COMMUNITY, [row.id for row in rows if row.shared])
         execute(users.delete().where(users.c.id == user.id))
+        count_shared(-sum(row.shared for row in rows))
     return any(row.shared for row in rows)
 
 

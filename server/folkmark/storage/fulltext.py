@@ -26,6 +26,9 @@ def create_index() -> None:
             "CREATE VIRTUAL TABLE search_words"
             " USING fts5(words, columnsize=0, tokenize=\"ascii tokenchars '_+#'\")"
         )
+        # Merging segments by sixteens, not fours, rewrites each word half as often.
+        for option, value in (("automerge", 16), ("crisismerge", 48)):
+            run(f"INSERT INTO search_words (search_words, rank) VALUES ('{option}', {value})")
     else:
         run("DROP TABLE IF EXISTS search_words")
         run("CREATE TABLE search_words (rowid bigint PRIMARY KEY, words text NOT NULL)")

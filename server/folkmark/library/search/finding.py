@@ -18,6 +18,7 @@ from folkmark.library.bookmarks import (
     own_bookmarks,
     shared_bookmarks,
 )
+from folkmark.library.census import shared_total
 from folkmark.library.search.conditions import ClusterTags, Conditions, names_ids, rows_with
 from folkmark.library.search.index import PARTS, Part
 from folkmark.library.search.query import Node, Words, parse, sought_words
@@ -76,11 +77,11 @@ def find_bookmarks(user: User, search: Search, limit: int, offset: int = 0) -> F
     tree = parse(search.query)
     if tree is None:
         conditions = _conditions(user, search, None)
-        total = execute(select(func.count()).select_from(bookmarks).where(*conditions)).scalar_one()
+        total = _count(conditions)
         ids = execute(_ids(search, conditions).limit(limit).offset(offset)).scalars().all()
     else:
         # One pass gives both the count and the page; matching is the costly part.
-        matches = matching_ids(user, search)
+        matches = _matches(user, search, tree)
         total, ids = len(matches), matches[offset : offset + limit]
     found = shared_bookmarks(ids) if search.view == "shared" else own_bookmarks(user, ids)
     return Found(total, in_order(ids, found), list(sought_words(tree)))
@@ -88,7 +89,17 @@ def find_bookmarks(user: User, search: Search, limit: int, offset: int = 0) -> F
 
 def matching_ids(user: User, search: Search) -> Sequence[int]:
     """Every match, in order."""
-    tree = parse(search.query)
+    return _matches(user, search, parse(search.query))
+
+
+def _count(conditions: list[ColumnElement[bool]]) -> int:
+    if len(conditions) == 1 and conditions[0] is IS_SHARED:
+        return shared_total()
+    count: int = execute(select(func.count()).where(*conditions)).scalar_one()
+    return count
+
+
+def _matches(user: User, search: Search, tree: Node | None) -> Sequence[int]:
     ids: Sequence[int] = execute(_ids(search, _conditions(user, search, tree))).scalars().all()
     if search.sort == "relevance" and (words := list(sought_words(tree))):
         return _ranked(ids, _scope(user, search), words)
