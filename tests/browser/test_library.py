@@ -115,3 +115,24 @@ def test_chromium_accepts_the_manifest(page, tea_drinker):
     manifest = page.context.new_cdp_session(page).send("Page.getAppManifest")
     assert manifest["errors"] == []
     assert manifest["manifest"]["name"] == "Folkmark"
+
+
+def test_a_note_typed_before_the_sign_in_ended_is_there_after_signing_in(page, member):
+    cora = member("cora", password="a long enough password")
+    saved = cora.save("https://a.example/", "tea", notes="One\nTwo")
+    sign_in(page, cora)
+    page.goto(f"/bookmarks/{saved['id']}/edit")
+    page.get_by_label("Description").fill("Typed\nslowly")
+    page.context.clear_cookies()
+    cora.save("https://a.example/", "tea", notes="Newer")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_label("Name")).to_be_focused()
+    page.keyboard.type("cora")
+    page.keyboard.press("Tab")
+    page.keyboard.type(cora.password + "\n")
+    expect(page.get_by_label("Description")).to_have_value("Typed\nslowly")
+    with page.expect_navigation(url="/bookmarks"):
+        page.get_by_role("button", name="Save").click()
+    (now,) = cora.results("/api/bookmarks/")
+    assert (now["description"], now["notes"]) == ("Typed\nslowly", "Newer")
+    page.errors[:] = [line for line in page.errors if "status of 40" not in line]

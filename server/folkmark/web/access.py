@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
-from flask import Flask, current_app, g, redirect, request, session, url_for
+from flask import Flask, current_app, g, redirect, render_template, request, session, url_for
 from flask_login import LoginManager, UserMixin, current_user, login_user
 from werkzeug import Response
 
@@ -13,9 +13,8 @@ from folkmark.api.mounting import is_api_request
 from folkmark.errors import NotFoundError
 from folkmark.library.tokens import create_token, holder_of, revoke_token
 from folkmark.library.users import User
+from folkmark.web.forms import View, page_to_resume
 from folkmark.web.returning import referring_page, this_page
-
-View = TypeVar("View", bound=Callable[..., Any])
 
 _PUBLIC: set[Callable[..., Any]] = set()
 
@@ -74,6 +73,9 @@ def _require_sign_in() -> Response | None:
         return None
     if current_user.is_authenticated:
         g.me = me()
+    elif page_to_resume():
+        page = render_template("accounts/sign_in.html", resume=this_page())
+        return Response(page, 403, mimetype="text/html")
     elif request.endpoint and current_app.view_functions[request.endpoint] not in _PUBLIC:
         wanted = this_page() if request.method in ("GET", "HEAD") else referring_page()
         home = request.script_root + "/"

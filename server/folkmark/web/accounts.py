@@ -32,7 +32,9 @@ def sign_in() -> Response:
         access.sign_in(authenticate(name, password, request.remote_addr or ""))
     except FolkmarkError as error:
         return refused(error, _sign_in_page)
-    return _onward()
+    # With 307 the browser sends the interrupted form on. Signing in made its token stale, so it
+    # is shown again and not saved: whoever signed in may not be who typed it.
+    return _onward(307 if "resume" in request.form else 303)
 
 
 @blueprint.post("/sign-out")
@@ -64,9 +66,12 @@ def join(secret: str) -> Response:
 
 def _sign_in_page() -> str:
     return render_template(
-        "accounts/sign_in.html", needs_setup=not has_admin(), sample=read_value(SAMPLE_DATA)
+        "accounts/sign_in.html",
+        needs_setup=not has_admin(),
+        sample=read_value(SAMPLE_DATA),
+        resume="resume" in request.form and request.args.get("next"),
     )
 
 
-def _onward() -> Response:
-    return redirect(local_address(request.args.get("next")) or request.script_root + "/", 303)
+def _onward(status: int = 303) -> Response:
+    return redirect(local_address(request.args.get("next")) or request.script_root + "/", status)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from flask import Blueprint, get_template_attribute, redirect, render_template, request, url_for
+from pydantic import TypeAdapter, ValidationError
 from werkzeug import Response
 
 from folkmark import limits
@@ -14,13 +15,19 @@ from folkmark.errors import FolkmarkError, InvalidInputError, NotFoundError
 from folkmark.formats.tagnames import clean_tags
 from folkmark.jobs import previews
 from folkmark.jobs.intake import save_page
-from folkmark.library.bookmarks import Bookmark, find_bookmark, get_bookmark, shared_bookmarks
+from folkmark.library.bookmarks import (
+    Bookmark,
+    find_bookmark,
+    get_bookmark,
+    own_bookmarks,
+    shared_bookmarks,
+)
 from folkmark.library.drafts import Draft, Mode
-from folkmark.library.saving import save_bookmark
+from folkmark.library.revising import ConflictError, Version, revise_bookmark, version_of
 from folkmark.library.tags import used_tags
 from folkmark.pages.page import CleanPage
 from folkmark.web.access import me
-from folkmark.web.forms import refused
+from folkmark.web.forms import refused, resumable
 from folkmark.web.parameters import text, texts, whole_number
 from folkmark.web.returning import local_address, referring_page, tell
 
@@ -28,6 +35,13 @@ blueprint = Blueprint("editing", __name__)
 
 _BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
 _COMPLETIONS = 8
+_VERSION = TypeAdapter(Version)
+_DELETED = "This bookmark is no longer in your library. Save to add it again."
+
+
+def _as_sent(bookmark_id: int = 0, conflict: ConflictError | None = None) -> str:
+    """The form that was sent. If its bookmark has been deleted since, it now adds one."""
+    return _form(_typed(), own_bookmarks(me(), [bookmark_id]).get(bookmark_id), conflict)
 
 
 @blueprint.get("/bookmarks/new")
@@ -41,13 +55,14 @@ def new() -> str:
 
 
 @blueprint.post("/bookmarks/new")
+@resumable(_as_sent)
 def create() -> str | Response:
     # Whoever fills in a blank form has not seen what may be stored under this address.
     draft = replace(_typed(), mode=Mode.MERGE)
     try:
         saved = save_page(me(), draft, scraping="later" if draft.title else "wait")
     except FolkmarkError as error:
-        return refused(error, lambda: _form(draft))
+        return refused(error, _as_sent)
     if saved.before:
         return _done("You had saved this page already. Any new tags and notes were added to it.")
     return _done(f"Saved “{saved.bookmark.title or saved.bookmark.host}”.")
@@ -60,13 +75,15 @@ def edit(bookmark_id: int) -> str:
 
 
 @blueprint.post("/bookmarks/<int:bookmark_id>/edit")
+@resumable(_as_sent)
 def update(bookmark_id: int) -> str | Response:
-    stored = get_bookmark(me(), bookmark_id)
-    draft = replace(_typed(), id=stored.id, archived="archived" in request.form)
     try:
-        save_bookmark(me(), draft)
+        revise_bookmark(me(), bookmark_id, _typed(), _opened(get_bookmark(me(), bookmark_id)))
+    except NotFoundError:
+        return refused(NotFoundError(_DELETED), _as_sent)
     except FolkmarkError as error:
-        return refused(error, lambda: _form(draft, stored))
+        conflict = error if isinstance(error, ConflictError) else None
+        return refused(error, lambda: _as_sent(bookmark_id, conflict))
     return _done("Saved your changes.")
 
 
@@ -112,7 +129,16 @@ def _typed() -> Draft:
         tags=typed_tags(),
         shared="shared" in request.form,
         unread="unread" in request.form,
+        archived="archived" in request.form,
     )
+
+
+def _opened(stored: Bookmark) -> Version:
+    """The bookmark as it was when the form was first shown."""
+    try:
+        return _VERSION.validate_json(request.form.get("opened", ""))
+    except ValidationError:
+        return version_of(stored)
 
 
 def _copy(bookmark_id: int) -> Draft:
@@ -148,12 +174,17 @@ def _offers(
     return []
 
 
-def _form(shown: Draft | Bookmark, stored: Bookmark | None = None) -> str:
+def _form(
+    shown: Draft | Bookmark, stored: Bookmark | None = None, conflict: ConflictError | None = None
+) -> str:
+    opened = conflict.version if conflict else stored and _opened(stored)
     back = local_address(text("next")) if request.method == "POST" else referring_page()
     return render_template(
         "library/form.html",
         shown=shown,
         stored=stored,
+        opened=opened and _VERSION.dump_json(opened).decode(),
+        newer=conflict.newer if conflict else {},
         offers=_offers(shown, stored),
         back=back if back and not back.startswith(url_for(".new")) else url_for("bookmarks.index"),
         auto_close="auto_close" in request.values,

@@ -9,8 +9,9 @@ from werkzeug.exceptions import BadRequest
 
 from folkmark import limits
 from folkmark.api.mounting import is_api_request
+from folkmark.errors import FolkmarkError
 from folkmark.storage.database import current_settings
-from folkmark.web.access import View
+from folkmark.web.forms import View, page_to_resume, refused
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -25,6 +26,7 @@ _HEADERS = {
 }
 _COOKIE_LIFE = timedelta(days=400)
 """The most that browsers allow. The server ends a sign-in that goes unused sooner."""
+_SEND_AGAIN = "Nothing is saved yet: you signed in again after opening this form. Save once more."
 
 _TAKING_UPLOADS: set[object] = set()
 
@@ -66,19 +68,22 @@ def require_own_address() -> None:
         )
 
 
-def _check_form() -> None:
+def _check_form() -> Response | None:
     if request.endpoint is None or is_api_request():
-        return
+        return None
     if current_app.view_functions[request.endpoint] in _TAKING_UPLOADS:
         request.max_content_length = limits.UPLOAD_BYTES
     try:
         current_app.extensions["csrf"].protect()
     except CSRFError:
         require_own_address()
+        if page := page_to_resume():
+            return refused(FolkmarkError(_SEND_AGAIN), page)
         raise BadRequest(
             "This form is out of date, or your browser did not send its cookie."
             " Go back, reload the page and try again."
         ) from None
+    return None
 
 
 def _add_headers(response: Response) -> Response:
