@@ -64,15 +64,18 @@ def test_a_failed_job_is_listed_without_the_users_file_name(app, client, ada):
 
 
 def test_an_invitation_works_unless_it_is_withdrawn(app, client):
-    kept = soup(client.post("/admin/users", data={"note": "Nia"})).select_one("#secret")["value"]
-    page = soup(client.post("/admin/users"))
+    kept = client.page(client.post("/admin/users", data={"note": "Nia"}).location).select_one(
+        "#secret"
+    )["value"]
+    page = client.page(client.post("/admin/users").location)
     client.post(page.select("[action$=withdraw]")[-1]["action"])
     assert visitor(app).get(page.select_one("#secret")["value"]).status_code == 404
     assert visitor(app).post(kept, data=NEWCOMER).status_code == 303
 
 
 def test_a_password_link_lets_its_user_in(app, client, ada):
-    link = soup(client.post(f"/admin/users/{ada.user.id}/password-link")).select_one("#secret")
+    made = client.post(f"/admin/users/{ada.user.id}/password-link")
+    link = client.page(made.location).select_one("#secret")
     browser = visitor(app)
     browser.post(link["value"], data=NEWCOMER)
     assert browser.page("/").select_one(".menu-items p").text == "ada"
@@ -93,3 +96,24 @@ def test_roles_change_and_users_are_removed_after_a_question(client, ada):
 def test_an_admin_cannot_lock_themselves_out(client, root, action):
     assert client.post(f"/admin/users/{root.user.id}/{action}").status_code == 400
     assert client.get("/admin").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("path", "listed"),
+    [
+        ("/settings/tokens", "[action$=revoke]"),
+        ("/atom", "[action$=revoke]"),
+        ("/admin/users", "[action$=withdraw]"),
+        ("/admin/users/1/password-link", "[action$=withdraw]"),
+    ],
+)
+def test_reloading_the_page_of_a_new_secret_neither_makes_another_nor_shows_it(
+    client, path, listed
+):
+    answer = client.post(path, follow_redirects=True)
+    assert answer.request.method == "GET"
+    secret, reloaded = soup(answer).select_one("#secret")["value"], client.page(answer.request.path)
+    assert len(reloaded.select(listed)) == len(soup(answer).select(listed))
+    assert secret not in str(reloaded)
+    with client.session_transaction() as session:
+        assert secret not in str(session)

@@ -36,7 +36,7 @@ def test_a_bad_value_stores_nothing_and_the_form_keeps_all_that_was_typed(ada):
 
 def test_a_token_is_shown_once_and_only_its_owner_revokes_it(app, ada, ben):
     client = signed_in(ada)
-    page = soup(client.post("/settings/tokens", data={"label": "Phone"}))
+    page = soup(client.post("/settings/tokens", data={"label": "Phone"}, follow_redirects=True))
     secret, revoke = page.select_one("#secret")["value"], page.select_one("tbody form")["action"]
 
     def status():

@@ -12,7 +12,9 @@ def shared(ada):
 
 
 def make_feed(client, **search):
-    return soup(client.post("/atom", data=search)).select_one("#secret")["value"]
+    return soup(client.post("/atom", data=search, follow_redirects=True)).select_one("#secret")[
+        "value"
+    ]
 
 
 def entry_titles(answer):

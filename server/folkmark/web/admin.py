@@ -14,7 +14,7 @@ from folkmark.library.users import User, get_user, list_users, set_admin
 from folkmark.web.access import me
 from folkmark.web.forms import refused
 from folkmark.web.parameters import paged, text
-from folkmark.web.returning import tell
+from folkmark.web.returning import secret_to_show, show_once, tell
 
 blueprint = Blueprint("admin", __name__, url_prefix="/admin")
 
@@ -56,23 +56,21 @@ def recompute() -> Response:
 
 
 @blueprint.get("/users")
-def users(secret: str = "", owner: User | None = None) -> str:
+def users() -> str:
     everyone = list_users()
     return render_template(
         "admin/users.html",
         users={user.id: user for user in everyone},
         page=paged(lambda limit, offset: (len(everyone), everyone[offset:][:limit]), _PER_PAGE),
         invitations=invitations.list_invitations(),
-        link=secret and url_for("accounts.join_form", secret=secret, _external=True),
-        owner=owner,
-        days=invitations.LIFE.days,
+        shown=secret_to_show(),
     )
 
 
 @blueprint.post("/users")
-def invite() -> Response | str:
+def invite() -> Response:
     try:
-        return users(invitations.invite("member", text("note")))
+        return _show_link(invitations.invite("member", text("note")), "the person you invite")
     except FolkmarkError as error:
         return refused(error, users)
 
@@ -84,9 +82,9 @@ def withdraw(invitation_id: int) -> Response:
 
 
 @blueprint.post("/users/<int:user_id>/password-link")
-def password_link(user_id: int) -> str:
+def password_link(user_id: int) -> Response:
     user = get_user(user_id)
-    return users(invitations.invite("password", user=user), user)
+    return _show_link(invitations.invite("password", user=user), user.name)
 
 
 @blueprint.post("/users/<int:user_id>/role")
@@ -112,6 +110,15 @@ def _other_user(user_id: int) -> User:
     if user_id == me().id:
         raise FolkmarkError("Only another admin can do this to your account.")
     return get_user(user_id)
+
+
+def _show_link(secret: str, recipient: str) -> Response:
+    days = invitations.LIFE.days
+    label = (
+        f"Send this link to {recipient}. It works once, for {days} days, and is not shown again."
+    )
+    link = url_for("accounts.join_form", secret=secret, _external=True)
+    return show_once(url_for(".users"), label, link)
 
 
 def _done(message: str) -> Response:

@@ -4,7 +4,7 @@ import re
 from textwrap import shorten
 from urllib.parse import quote, urlsplit
 
-from flask import flash, redirect, request
+from flask import flash, redirect, request, session
 from werkzeug import Response
 
 _MESSAGE_LENGTH = 300
@@ -40,3 +40,15 @@ def referring_page() -> str | None:
 def go_back(default: str) -> Response:
     """Redirect to the request's `next`, or else the page that it came from, or else `default`."""
     return redirect(local_address(request.values.get("next")) or referring_page() or default, 303)
+
+
+def show_once(page: str, label: str, secret: str) -> Response:
+    """Redirect to a page that shows a new secret, so that reloading it does not make another."""
+    session["shown once"] = {"page": page, "label": label, "secret": secret}
+    return redirect(page, 303)
+
+
+def secret_to_show() -> dict[str, str] | None:
+    """What `show_once` left for this page. Asking takes it out of the cookie."""
+    waiting: dict[str, str] | None = session.pop("shown once", None)
+    return waiting if waiting and waiting["page"] == this_page() else None

@@ -14,7 +14,7 @@ from folkmark.library.users import user_names
 from folkmark.web.access import me, public
 from folkmark.web.listing import VIEWS, search_of
 from folkmark.web.parameters import one_of, text
-from folkmark.web.returning import tell
+from folkmark.web.returning import secret_to_show, show_once, tell
 
 blueprint = Blueprint("search_feeds", __name__)
 
@@ -23,20 +23,21 @@ _SOURCES = {**VIEWS, "all": "Bookmarks", "shared": "Shared"}
 
 
 @blueprint.get("/atom")
-def index(address: str = "") -> str:
+def index() -> str:
     feeds = tokens.list_tokens(me(), "feed")
-    return render_template("library/search_feeds.html", feeds=feeds, address=address)
+    return render_template("library/search_feeds.html", feeds=feeds, shown=secret_to_show())
 
 
 @blueprint.post("/atom")
-def create() -> str:
+def create() -> Response:
     query, view, reader = text("q").strip(), one_of("view", _SOURCES), text("reader")
     scope = {"query": query, "view": view, "reader": reader}
     # A search that cannot run is refused now, and not later in a feed reader.
     find_bookmarks(me(), search_of(me(), **scope), 0)
     source = f"Shared by {reader}" if view == "shared" and reader else _SOURCES[view]
     secret = tokens.create_token(me(), "feed", f"{source}: {query}" if query else source, scope)
-    return index(url_for(".atom", secret=secret, _external=True))
+    label = "Give this address to your feed reader. It is not shown again."
+    return show_once(url_for(".index"), label, url_for(".atom", secret=secret, _external=True))
 
 
 @blueprint.post("/atom/<int:token_id>/revoke")

@@ -16,7 +16,7 @@ from folkmark.library.users import change_preferences, set_password
 from folkmark.web.access import me, sign_in, sign_out
 from folkmark.web.forms import refused
 from folkmark.web.parameters import text
-from folkmark.web.returning import go_back, tell
+from folkmark.web.returning import go_back, secret_to_show, show_once, tell
 
 blueprint = Blueprint("settings", __name__, url_prefix="/settings")
 
@@ -43,16 +43,19 @@ def change() -> Response:
 
 
 @blueprint.get("/tokens")
-def tokens(secret: str = "") -> str:
-    return render_template("settings/tokens.html", tokens=list_tokens(me(), "api"), secret=secret)
+def tokens() -> str:
+    return render_template(
+        "settings/tokens.html", tokens=list_tokens(me(), "api"), shown=secret_to_show()
+    )
 
 
 @blueprint.post("/tokens")
-def add_token() -> Response | str:
+def add_token() -> Response:
     try:
-        return tokens(create_token(me(), "api", text("label")))
+        secret = create_token(me(), "api", text("label"))
     except FolkmarkError as error:
         return refused(error, tokens)
+    return show_once(url_for(".tokens"), "Copy your new token now. It is not shown again.", secret)
 
 
 @blueprint.post("/tokens/<int:token_id>/revoke")
