@@ -1,8 +1,9 @@
 import pytest
 
 from folkmark.jobs.fetching import fetch_next
+from folkmark.jobs.leaving import remove_account
 from folkmark.storage.database import execute
-from folkmark.storage.tables import host_turns
+from folkmark.storage.tables import host_turns, stored_values
 from tests.support.pages import signed_in, soup
 
 
@@ -59,6 +60,29 @@ def test_proposed_merges_are_accepted_singly_or_together_with_one_undo(ada, clie
     assert tags(client) == before
     send(client, "/tags/merges", pair=pairs, only="recipe,recipes")
     assert tags(client) == {"recipes": 4, "web-design": 3, "webdesign": 1}
+
+
+@pytest.mark.both_databases
+def test_a_dismissed_merge_stays_away_for_its_user_only_and_goes_with_the_account(
+    app, ada, ben, client
+):
+    def proposed(browser):
+        return {box["value"] for box in browser.page("/tags/merges").select("[name=pair]")}
+
+    for reader in (ada, ben):
+        save_each(reader, "Recipes", "Recipes", "recipe", "web-design", "web-design", "webdesign")
+    both = proposed(client)
+    button = client.page("/tags").select_one("[formaction][value='recipe,Recipes']")
+    undo(client, send(client, button["formaction"], only=button["value"]))
+    assert proposed(client) == both
+    send(client, button["formaction"], only=button["value"])
+    for number in range(3):
+        ada.save(f"https://b.example/{number}", "recipe")
+    assert proposed(client) == {"webdesign,web-design"}
+    assert proposed(signed_in(ben)) == both
+    with app.app_context():
+        remove_account(ada.user)
+        assert "recipe" not in str(execute(stored_values.select()).all())
 
 
 def test_thousands_of_tags_come_a_page_at_a_time(ada, client):

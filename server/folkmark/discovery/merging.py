@@ -5,6 +5,7 @@ from typing import NamedTuple
 from folkmark.discovery.memory import Memory
 from folkmark.discovery.spelling import Spellings
 from folkmark.learning.merges import propose_merges
+from folkmark.library.dismissals import dismissed_merges
 from folkmark.library.users import User
 
 
@@ -17,13 +18,14 @@ class Proposal(NamedTuple):
 
 
 def proposed_merges(user: User) -> list[Proposal]:
-    """Surest first. They can all be accepted together."""
-    own = Memory(user.id).own
+    """Surest first, without the dismissed ones. They can all be accepted together."""
+    own, dismissed = Memory(user.id).own, dismissed_merges(user)
     with own.folksonomy.current() as folksonomy:
         usage = folksonomy.usage
         # Finding them takes long, and one more use of a tag seldom changes them.
         basis = usage, frozenset(usage.tags), len(folksonomy).bit_length()
-        merges = own.made("merges", basis, lambda: propose_merges(usage))
+        found = own.made("merges", basis, lambda: propose_merges(usage))
+        merges = [each for each in found if {each.keep, each.merge} not in dismissed]
         uses = {key: usage.count(key) for each in merges for key in (each.keep, each.merge)}
     names = Spellings(user, uses)
     return [

@@ -1,13 +1,19 @@
-"""The pages that a user does not want recommended again."""
+"""The pages and the merges of tags that a user does not want offered again."""
 
 import re
 
 from sqlalchemy import bindparam, select
 
+from folkmark import limits
 from folkmark.errors import InvalidInputError
+from folkmark.formats.tagnames import tag_key
 from folkmark.library.users import User
 from folkmark.storage.database import execute, upsert, writing
 from folkmark.storage.tables import dismissals
+from folkmark.storage.values import read_value, write_value
+
+_MOST_MERGES = 2000
+"""Beyond this many, the oldest dismissal is forgotten."""
 
 _OWN = select(dismissals.c.url_key).where(dismissals.c.user_id == bindparam("user_id"))
 
@@ -27,3 +33,24 @@ def undismiss(user: User, url_key: str) -> None:
 
 def dismissed_keys(user: User) -> frozenset[str]:
     return frozenset(execute(_OWN, {"user_id": user.id}).scalars())
+
+
+def set_merge_dismissed(user: User, one: str, other: str, dismissed: bool) -> None:
+    """The pair stays apart whichever of the two comes to be used more."""
+    if not all(0 < len(name) <= limits.TAG_LENGTH for name in (one, other)):
+        raise InvalidInputError("pair", "This is not a pair of tags.")
+    pair = sorted((tag_key(one), tag_key(other)))
+    with writing(user.id):
+        pairs = [each for each in read_value(_merges_name(user)) or () if each != pair]
+        if dismissed:
+            pairs.append(pair)
+        write_value(_merges_name(user), pairs[-_MOST_MERGES:], user.id)
+
+
+def dismissed_merges(user: User) -> set[frozenset[str]]:
+    """Pairs of tag keys."""
+    return set(map(frozenset, read_value(_merges_name(user)) or ()))
+
+
+def _merges_name(user: User) -> str:
+    return f"dismissed merges of {user.id}"

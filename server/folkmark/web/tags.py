@@ -7,12 +7,13 @@ from folkmark import limits
 from folkmark.discovery.merging import proposed_merges
 from folkmark.errors import FolkmarkError, InvalidInputError
 from folkmark.library import retagging
+from folkmark.library.dismissals import set_merge_dismissed
 from folkmark.library.tags import used_tags
 from folkmark.web.access import me
 from folkmark.web.actions import announce
 from folkmark.web.forms import refused
 from folkmark.web.parameters import one_of, paged, text, texts
-from folkmark.web.returning import go_back
+from folkmark.web.returning import go_back, tell
 
 blueprint = Blueprint("tags", __name__)
 
@@ -61,4 +62,20 @@ def merge() -> Response:
         announce(retagging.merge_tags(me(), {name: into for name, _, into in pairs}))
     except FolkmarkError as error:
         return refused(error, merges)
+    return go_back(url_for(".merges"))
+
+
+@blueprint.post("/tags/merges/dismiss")
+def dismiss_merge() -> Response:
+    one, _, other = text("only").partition(",")
+    set_merge_dismissed(me(), one, other, True)
+    tell(f"“{one}” and “{other}” stay apart.", undo=url_for(".undismiss_merge", only=text("only")))
+    return go_back(url_for(".merges"))
+
+
+@blueprint.post("/tags/merges/undismiss")
+def undismiss_merge() -> Response:
+    one, _, other = text("only").partition(",")
+    set_merge_dismissed(me(), one, other, False)
+    tell("The merge may be proposed again.")
     return go_back(url_for(".merges"))
