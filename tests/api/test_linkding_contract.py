@@ -166,3 +166,10 @@ def test_requests_past_a_limit_are_refused(ada, monkeypatch):
         clock.shift(int(answers[-1].headers["Retry-After"]))
         answers.append(ada.api.get("/api/tags/"))
     assert [answer.status_code for answer in answers] == [200, 200, 429, 200]
+
+
+@pytest.mark.parametrize(("field", "value"), [("title", "Tea \ud83c"), ("tag_names", ["\ud83c"])])
+def test_half_a_surrogate_pair_is_named_with_its_field(ada, field, value):
+    answer = ada.api.post("/api/bookmarks/", json={"url": "https://a.example/", field: value})
+    assert (answer.status_code, list(answer.json)) == (400, [field])
+    assert "U+D83C is half of a surrogate pair" in answer.json[field][0]

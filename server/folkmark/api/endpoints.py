@@ -1,8 +1,11 @@
 """Declares endpoints: who may call each, and the types that check its input and describe it."""
 
+import json
+import re
 import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, TypeVar, get_type_hints
 
@@ -15,6 +18,7 @@ from werkzeug.exceptions import Forbidden, Unauthorized
 from folkmark import limits
 from folkmark.api.problems import Problem
 from folkmark.errors import TooManyAttemptsError
+from folkmark.library.drafts import storable
 from folkmark.library.tokens import holder_of
 from folkmark.library.users import User
 
@@ -24,6 +28,8 @@ Access = Literal["anyone", "member", "admin"]
 blueprint = Blueprint("api", __name__)
 
 _WIRE_NAMES = {"tags": "tag_names", "added": "date_added", "modified": "date_modified"}
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_HALF_A_CHARACTER = "U+{:04X} is half of a surrogate pair. Was this text cut inside a character?"
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ class Endpoint:
                 present = {name: True for name in query.switches if name in request.args}
                 arguments["query"] = query.model_validate(given | present)
             if body := self.types.get("body"):
-                arguments["body"] = body.model_validate_json(request.get_data(cache=False))
+                arguments["body"] = body.model_validate_json(request.get_data())
         except ValidationError as error:
             return as_json(_by_field(error), 400)
         return as_json(self.view(**arguments), self.status)
@@ -124,9 +130,23 @@ def _by_field(error: ValidationError) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for problem in error.errors(include_url=False, include_input=False):
         if not problem["loc"]:
-            return {"detail": f"The body must be a JSON object. {problem['msg']}."}
+            return _with_surrogates() or {
+                "detail": f"The body must be a JSON object. {problem['msg']}."
+            }
         fields.setdefault(str(problem["loc"][0]), []).append(f"{problem['msg']}.")
     return fields
+
+
+def _with_surrogates() -> dict[str, Any]:
+    """Pydantic takes half a surrogate pair for broken JSON. Python's parser can tell its field."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(body := json.loads(request.get_data()), dict):
+            return {
+                storable(name): [_HALF_A_CHARACTER.format(ord(half[0]))]
+                for name, value in body.items()
+                if (half := _SURROGATE.search(json.dumps([name, value], ensure_ascii=False)))
+            }
+    return {}
 
 
 class Query(BaseModel):
