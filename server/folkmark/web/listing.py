@@ -1,5 +1,6 @@
 """Prepares lists of bookmarks for templates/library/rows.html, and links that narrow them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,7 +11,7 @@ from folkmark.discovery.clusters import cluster_tags
 from folkmark.library.bookmarks import Bookmark, own_bookmarks_by_key
 from folkmark.library.copies import read_copies
 from folkmark.library.search.finding import Found, Search, Sort, find_bookmarks
-from folkmark.library.search.query import Group, parse, sought_words, tag_query
+from folkmark.library.search.query import Group, Words, parse, tag_query
 from folkmark.library.search.snippets import Highlighter, Pieces
 from folkmark.library.users import User, user_named, user_names
 from folkmark.web.parameters import Paged, one_of, paged
@@ -28,6 +29,7 @@ _SORTS: dict[Sort, str] = {
 _SAMPLE = 200
 """The tags beside a search are counted on this many of its matches."""
 _EXCERPT_LENGTH = 400
+_OPERATOR = re.compile(r"""(?<![^\s()"“”])(and|or|not)(?![^\s()])""", re.IGNORECASE)
 
 
 class Row(NamedTuple):
@@ -73,16 +75,17 @@ def search_of(user: User, query: str, view: str, reader: str = "") -> Search:
 
 def list_bookmarks(user: User, search: Search, *, count_tags: bool = True) -> Listing:
     """The page and the order that the request asks for."""
-    words = list(sought_words(parse(search.query)))
-    offered = {sort: name for sort, name in _SORTS.items() if words or sort != "relevance"}
-    sort = one_of("sort", {**offered, **_SORTS})
-    search = replace(search, sort=sort)
+    search = replace(search, sort=one_of("sort", _SORTS))
+    words: list[Words] = []
 
     def read(limit: int, offset: int) -> tuple[int, list[Bookmark]]:
-        return find_bookmarks(user, search, _SAMPLE if count_tags else limit, offset)[:2]
+        found = find_bookmarks(user, search, _SAMPLE if count_tags else limit, offset)
+        words[:] = found.words
+        return found.total, found.bookmarks
 
     page = paged(read, PER_PAGE)
     found = Found(page.total, list(page.items[:PER_PAGE]), words)
+    offered = {sort: name for sort, name in _SORTS.items() if words or sort != "relevance"}
     uses = Counter(name for bookmark in page.items for name in bookmark.tags)
     exact = len(page.items) == page.total
     tags = [(name, count if exact else None) for name, count in uses.most_common(SIDE_TAGS)]
@@ -121,12 +124,11 @@ def narrowing_tags(query: str, tags: Iterable[tuple[str, int | None]]) -> list[N
 
 def narrowings(query: str, terms: Iterable[tuple[str, int | None, str]]) -> list[Narrowing]:
     """For each name, count and search term. The query must be well formed."""
-    tree = parse(query)
-    if isinstance(tree, Group) and tree.operator == "or":
+    # Taking a term out of a longer expression could change its sense, or break it.
+    plain = not _OPERATOR.search(query)
+    if not plain and isinstance(tree := parse(query), Group) and tree.operator == "or":
         query = f"({query})"
     pieces = query.split()
-    # Taking a term out of a longer expression could change its sense, or break it.
-    plain = not any(piece.casefold().strip("()") in ("and", "or", "not") for piece in pieces)
     found = []
     for name, uses, term in terms:
         rest = [piece for piece in pieces if piece.casefold() != term.casefold()]
