@@ -1,11 +1,13 @@
 """Indexes follow the database: every save, edit and unsharing shows in the next answer."""
 
 import random
+import threading
 
 import pytest
 
 from folkmark.app import create_app
-from folkmark.discovery import memory
+from folkmark.discovery import live, memory
+from folkmark.discovery.warming import warm_up
 from folkmark.library.users import remove_user
 from folkmark.settings import read_settings
 from folkmark.storage.database import db
@@ -89,3 +91,27 @@ def test_only_the_latest_users_indexes_are_held(app, member, monkeypatch):
         user.suggestions(PAGE)
     _, shelves = app.extensions["folkmark.memory"]
     assert set(shelves) == {0, users[2].user.id, users[0].user.id}
+
+
+def test_suggestions_come_from_the_users_library_during_a_long_start(app, ada, ben, monkeypatch):
+    ben.save(PAGE, "theirs", shared=True)
+    ada.save("https://a.example/own", "mine")
+    begun, may_end, load_saves = threading.Event(), threading.Event(), live.load_saves
+
+    def slow_for_the_community(scope, *rest):
+        if scope == 0:
+            begun.set()
+            may_end.wait(30)
+        return load_saves(scope, *rest)
+
+    monkeypatch.setattr(live, "load_saves", slow_for_the_community)
+    monkeypatch.setattr(live, "PATIENCE", 0.05)
+    start = threading.Thread(target=warm_up, args=(app,))
+    start.start()
+    begun.wait(30)
+    early = names(ada.suggestions(PAGE))
+    may_end.set()
+    start.join()
+    assert "mine" in early
+    assert "theirs" not in early
+    assert "theirs" in names(ada.suggestions(PAGE))

@@ -1,6 +1,7 @@
 """An index that catches up with the database each time that it is used."""
 
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Generic, Protocol, TypeVar
@@ -21,6 +22,9 @@ class Index(Protocol):
 
 I = TypeVar("I", bound=Index)  # noqa: E741
 
+PATIENCE = 10.0
+"""How many seconds of a build are waited for by those who can do without the index."""
+
 
 class Live(Generic[I]):
     """Use a user's index before the community's, so that no two threads wait for each other."""
@@ -29,6 +33,7 @@ class Live(Generic[I]):
         self._scope, self._build, self._detail = scope, build, detail
         self._lock = threading.RLock()
         self._index: I | None = None
+        self._building_since: float | None = None
         self.number = 0
         """The last change that it has."""
         self.size = 0
@@ -46,6 +51,19 @@ class Live(Generic[I]):
                 self._index = None
                 raise
 
+    @contextmanager
+    def current_or_empty(self) -> Iterator[I]:
+        """Empty while another thread is a long way into building it."""
+        while not self._lock.acquire(timeout=0.02):
+            if (since := self._building_since) and time.monotonic() - since > PATIENCE:
+                yield self._build(())
+                return
+        try:
+            with self.current() as index:
+                yield index
+        finally:
+            self._lock.release()
+
     def _caught_up(self) -> I:
         # Read before the saves, so that a change in between is applied twice and not missed.
         number = latest_change(self._scope)
@@ -61,6 +79,10 @@ class Live(Generic[I]):
                 for save_id in changed:
                     index.remove(save_id)
         if index is None:
-            index = self._build(load_saves(self._scope, self._detail))
+            self._building_since = time.monotonic()
+            try:
+                index = self._build(load_saves(self._scope, self._detail))
+            finally:
+                self._building_since = None
         self._index, self.number, self.size = index, number, len(index)
         return index

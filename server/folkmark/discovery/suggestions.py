@@ -51,7 +51,11 @@ def suggest_tags(
     settings = memory.stored(memory.community, METHOD_SETTINGS, MethodSettings.from_stored)
     ranker = memory.stored(memory.community, TAG_RANKER, decode_ranker)
     options = Options(settings.epsilon, settings.delta, ranker)
-    with memory.own.tags.current() as personal, memory.community.tags.current() as community:
+    # A very large community takes minutes to read after a start. The user's own tags need not wait.
+    with (
+        memory.own.tags.current() as personal,
+        memory.community.tags.current_or_empty() as community,
+    ):
         found = suggest(method or user.preferences.tag_method, query, personal, community, options)
     keys, reasons = [s.key for s in found], [s.reason for s in found]
     names = Spellings(user, keys, reasons, f"{page.title} {page.description} {page.text[:5000]}")

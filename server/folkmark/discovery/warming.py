@@ -5,11 +5,12 @@ import logging
 from flask import Flask
 from sqlalchemy import func, select
 
+from folkmark.discovery.memory import Memory
 from folkmark.discovery.recommendations import overview
 from folkmark.discovery.rediscovery import forgotten_bookmarks
 from folkmark.discovery.suggestions import suggest_tags
 from folkmark.library.users import get_user
-from folkmark.storage.database import execute
+from folkmark.storage.database import COMMUNITY, execute
 from folkmark.storage.tables import tokens
 
 log = logging.getLogger(__name__)
@@ -17,11 +18,14 @@ log = logging.getLogger(__name__)
 
 def warm_up(app: Flask) -> None:
     """Does what the latest user would ask for, which builds the community's indexes too."""
-    from folkmark.pages.cleaning import clean_html
-
     try:
-        page = clean_html("<title>Folkmark</title><p>Bookmarks.", "https://folkmark.example/")
         with app.app_context():
+            # First and alone, since a request that built it would keep its user waiting.
+            with Memory(COMMUNITY).community.tags.current():
+                pass
+            from folkmark.pages.cleaning import clean_html
+
+            page = clean_html("<title>Folkmark</title><p>Bookmarks.", "https://folkmark.example/")
             used = func.coalesce(tokens.c.last_used, tokens.c.created)
             latest = execute(select(tokens.c.user_id).order_by(used.desc()).limit(1)).scalar()
             if latest is not None:
