@@ -51,6 +51,12 @@ def test_users_are_added_listed_and_removed(run):
     assert run("user", "list") == "ada\tadmin\n"
 
 
+def test_output_is_utf_8_whatever_the_systems_code_page(installation, member):
+    member("美咲")
+    installation.environment["PYTHONIOENCODING"] = "cp1252"
+    assert installation.run("user", "list").stdout == "美咲\n"
+
+
 def test_a_password_is_read_without_its_line_break(run, app, ada):
     run("user", "password", "ada", "--password-stdin", stdin=" with spaces é \r\n")
     with app.app_context():

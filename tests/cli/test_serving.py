@@ -55,6 +55,17 @@ def test_a_worker_that_dies_is_replaced_and_none_outlives_its_server(installatio
     wait_for(lambda: has_ended(second))
 
 
+def test_the_worker_imports_nothing_from_the_current_folder(installation):
+    # As the installed command runs, which does not look there either.
+    installation.command.insert(1, "-P")
+    (installation.folder / "click.py").write_text("raise SystemExit('a stray file ran')")
+    root = installation.add_user("root", admin=True)
+    server = installation.serve()
+    job = root.post(f"{server.url}/api/admin/recompute/").json()["url"]
+    wait_for(lambda: "stray" in server.log.read_text() or root.get(job).json()["finished"])
+    assert "stray" not in server.log.read_text()
+
+
 def test_a_port_in_use_is_named(installation):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

@@ -1,6 +1,8 @@
 """The folkmark command. Each subcommand imports what it needs when it runs, to start quickly."""
 
-from typing import Any
+import io
+import sys
+from typing import Any, cast
 
 import click
 
@@ -21,6 +23,8 @@ class _Explaining(click.Group):
 @click.version_option(__version__)
 def main() -> None:
     """A bookmark server that suggests tags and what to read next."""
+    # Windows would write to a pipe or a file in a code page, which most names do not fit.
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 for command in (

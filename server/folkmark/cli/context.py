@@ -1,10 +1,14 @@
 """What subcommands share: an open database and a progress bar."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from folkmark.errors import FolkmarkError
 from folkmark.settings import read_settings
+
+if TYPE_CHECKING:
+    from folkmark.learning.evaluation.report import Progress
 
 
 @contextmanager
@@ -38,8 +42,8 @@ def database() -> Iterator[None]:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    """Takes a step's name, how much is done and its total. Draws only on a terminal."""
+def progress_bar() -> Iterator["Progress"]:
+    """Draws only on a terminal."""
     from tqdm import tqdm
 
     with tqdm(disable=None, leave=False, unit="") as bar:

@@ -32,7 +32,8 @@ def _supervised_worker() -> Iterator[None]:
     stopping = threading.Event()
 
     def supervise() -> None:
-        command = [sys.executable, "-m", "folkmark", "worker", "--attached"]
+        # Without -P, a file such as queue.py in the current folder would replace a module.
+        command = [sys.executable, "-P", "-m", "folkmark", "worker", "--attached"]
         while not stopping.is_set():
             # Leaving the block closes the pipe, which stops the worker, and waits for it.
             with subprocess.Popen(command, stdin=subprocess.PIPE) as worker:

@@ -1,10 +1,7 @@
 """Commands that run the server, the demo and a worker."""
 
-import ctypes
-import gc
 import logging
 import os
-import platform
 import secrets
 import signal
 import sys
@@ -17,8 +14,8 @@ from typing import Any
 import click
 
 from folkmark.cli.context import database, explained
+from folkmark.cli.tuning import tune_process
 
-_M_ARENA_MAX = -8
 _SAMPLE = Path(__file__).parent / "sample" / "community.jsonl"
 
 
@@ -76,7 +73,7 @@ def worker(attached: bool) -> None:
     """Run a worker alone."""
     _prepare_process()
     if attached:
-        threading.Thread(target=_stop_with_parent, daemon=True).start()
+        _stop_with_parent()
     from folkmark.jobs import ledger
     from folkmark.jobs.worker import Worker
     from folkmark.storage.database import current_application
@@ -92,26 +89,26 @@ def _prepare_process() -> None:
         signal.signal(number, lambda *_: sys.exit(0))
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    # Requests multiply small matrices, where a pool of threads costs more than it gives.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # The indexes hold millions of objects, and each full collection stalls a request to walk them.
-    gc.set_threshold(20_000, 20, 100)
-    # Beside a thread that builds an index, a request waits this long after each of its queries.
-    sys.setswitchinterval(0.0005)
-    # glibc gives each thread a heap of its own, and none of them reuses what another has freed.
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    tune_process()
 
 
 def _stop_with_parent() -> None:
     """The pipe closes however the parent ends. Every write is a transaction, so this is safe."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
+    # On Windows, importing NumPy or SciPy hangs while another thread reads standard input.
+    pipe = os.dup(sys.stdin.fileno())
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
+
+    def wait() -> None:
+        os.read(pipe, 1)
+        os._exit(0)
+
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def _load_sample(password: str) -> None:
     from folkmark.formats.reading import read_entries
     from folkmark.jobs.running import recompute_now
+    from folkmark.learning.evaluation.report import no_progress
     from folkmark.library.importing import import_entries
     from folkmark.library.users import change_preferences, create_user
     from folkmark.storage.values import SAMPLE_DATA, write_value
@@ -119,4 +116,4 @@ def _load_sample(password: str) -> None:
     change_preferences(create_user("demo", password, admin=True), {"share_by_default": True})
     import_entries(read_entries(_SAMPLE), None)
     write_value(SAMPLE_DATA, True)
-    recompute_now(lambda step, done, total: None)
+    recompute_now(no_progress)
