@@ -25,6 +25,8 @@ test-programs:
 	@sh scripts/install_test_programs.sh
 
 $(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+		echo "Folkmark needs Python 3.11 or later. Name one: make run PYTHON=python3.13" >&2; exit 1; }
 	$(PYTHON) -m venv .venv
 
 .venv/installed: requirements.txt pyproject.toml | $(BIN)/pip
