@@ -186,6 +186,38 @@ def test_a_table_saved_by_a_spreadsheet_reads_the_same(read, table):
     assert placeless(read(table)) == [EXPORTS["pocket csv"][1]]
 
 
+@pytest.mark.parametrize(
+    ("export", "notes"),
+    [
+        (f"url,note,favorite\n{URL},Mine,TRUE", "Mine\n\nStarred"),
+        (f"url,note,favorite\n{URL},Mine,false", "Mine"),
+        (f"URL,Folder\n{URL},Starred", "Starred"),
+        (f'<h1>Starred</h1><ol><li><a href="{URL}">Tea</a></ol>', "Starred"),
+        (f'[{{"url": "{URL}", "is_starred": true}}]', "Starred"),
+        (f'[{{"url": "{URL}", "is_fav": "1"}}]', "Starred"),
+    ],
+)
+def test_a_star_is_kept_in_the_notes_and_makes_no_tag(read, export, notes):
+    (entry,) = read(export)
+    assert (entry.notes, entry.all_tags) == (notes, ())
+
+
+def test_a_folder_is_one_tag_though_its_name_has_a_comma(read):
+    (entry,) = read(f'<DT><H3>Tea,cake</H3><DL><DT><A HREF="{URL}" TAGS="hot">Tea</A></DL>')
+    assert entry.all_tags == ("hot", "Tea cake")
+
+
+def test_a_note_may_follow_a_link_that_is_not_closed(read):
+    (entry,) = read(f'<DT><A HREF="{URL}">Tea<DD>Hot')
+    assert (entry.title, entry.description) == ("Tea", "Hot")
+
+
+@pytest.mark.parametrize("shift", range(3))
+def test_utf_8_is_recognised_wherever_its_sample_ends(read, shift):
+    titles = ["x" * shift + "茶" * 1_500_000]
+    assert [entry.title for entry in read(f"url,title\n{URL},{titles[0]}")] == titles
+
+
 def test_day_and_month_are_never_guessed(read):
     table = f"url,added\n{URL},2020-01-01\n{URL},01/02/2024\n"
     assert "day or the month" in read(table)[1].reason

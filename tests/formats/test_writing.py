@@ -56,7 +56,7 @@ def test_an_export_imports_unchanged(read, format, entries):
 
 def test_json_lines_also_carries_the_user_the_text_and_exact_times(read):
     moment = datetime(2024, 1, 2, 3, 4, 5, 678901, tzinfo=UTC)
-    entry = Entry(URL, "\x01", folders=("a/b",), added=moment, user="ada", text="x", place="line 1")
+    entry = Entry(URL, "\x01", added=moment, user="ada", text="x", place="line 1")
     assert read(exported("jsonl", [entry])) == [entry]
 
 

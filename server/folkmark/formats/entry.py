@@ -32,6 +32,13 @@ class Entry:
     place: str = ""
     """Where it stands in the file, for reports: "line 12" or "entry 3"."""
 
+    @property
+    def all_tags(self) -> tuple[str, ...]:
+        """The tags, and one for each folder."""
+        if not self.folders:
+            return self.tags
+        return (*self.tags, *(folder.replace(",", " ") for folder in self.folders))
+
 
 as_tuple = attrgetter(*(field.name for field in fields(Entry)))
 """An entry's fields in order, which are copied several times as fast as the entry."""

@@ -27,7 +27,8 @@ _PLACEHOLDERS = re.compile(
 
 UNREAD_FOLDERS = frozenset({"unread"})
 ARCHIVE_FOLDERS = frozenset({"archive", "archived", "readarchive"})
-STATE_FOLDERS = UNREAD_FOLDERS | ARCHIVE_FOLDERS | {"starred"}
+STARRED_FOLDER = "starred"
+STATE_FOLDERS = UNREAD_FOLDERS | ARCHIVE_FOLDERS | {STARRED_FOLDER}
 """What read-later services list as folders, by `plain_name`, though they are states."""
 
 

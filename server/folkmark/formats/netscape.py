@@ -25,9 +25,10 @@ _NETSCAPE_CUT = re.compile(r"<(?=[dD][tT]>\s*<(?:[aA]\s|[hH]3)|/?[dD][lL][\s>])"
 _LIST_CUT = re.compile(r"<(?=[lL][iI]>\s*<[aA]\s|[hH]1[\s>])")
 # A quote opens a value only after "=", so that a stray one spoils no more than its attribute.
 _ELEMENT = re.compile(r"""<(a|h[13])\b((?:[^>=]++|=\s*+"[^"]*+"|=\s*+'[^']*+'|=){0,200}+)>""", re.I)
-_ELEMENT_END = re.compile(r"</(?:a|h[13])\s*>|(?=<dd>)|\Z", re.IGNORECASE)
+# Starting with a plain "<" lets the search skip to each tag, which is four times as quick.
+_ELEMENT_END = re.compile(r"<(?:/(?:[aA]|[hH][13])\s*>|[dD][dD]>)")
 _ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(\S*+))""")
-_NOTE_START = re.compile(r"<dd>", re.IGNORECASE)
+_NOTE_START = re.compile(r"<[dD][dD]>")
 _NOTE_END = re.compile(r"</dd>|</dt>|<hr>\s*\Z", re.IGNORECASE)
 _ENTITY = re.compile(r"&(#\d{1,8};|#[xX][0-9a-fA-F]{1,8};|\w{1,32};)")
 _TITLE = re.compile(r"<title>([^<]*)", re.IGNORECASE)
@@ -119,8 +120,9 @@ def _element(piece: str) -> tuple[str, dict[str, str], str, str] | None:
         name.lower(): double or single or bare
         for name, double, single, bare in _ATTRIBUTE.findall(start[2])
     }
-    text, *after = _ELEMENT_END.split(piece[start.end() :], maxsplit=1)
-    return start[1], attributes, _unescape(" ".join(text.split())), after[0]
+    end = found.start() if (found := _ELEMENT_END.search(piece, start.end())) else len(piece)
+    text = piece[start.end() : end]
+    return start[1], attributes, _unescape(" ".join(text.split())), piece[end:]
 
 
 def _bookmark(
@@ -130,17 +132,14 @@ def _bookmark(
     url = _unescape(get("href", "")).strip()
     if not url:
         return skipped(place, title, "It has no address.")
+    entry = Entry(url, title)
+    entry.place = place
     try:
-        private = read_flag(get("private"), "PRIVATE")
-        entry = Entry(
-            url,
-            title,
-            added=read_time(get("add_date") or get("time_added")),
-            modified=read_time(get("last_modified")),
-            shared=None if private is None else not private,
-            unread=bool(read_flag(get("toread"), "TOREAD")),
-            place=place,
-        )
+        entry.added = read_time(get("add_date") or get("time_added"))
+        entry.modified = read_time(get("last_modified"))
+        if (private := read_flag(get("private"), "PRIVATE")) is not None:
+            entry.shared = not private
+        entry.unread = bool(read_flag(get("toread"), "TOREAD"))
     except ValueError as error:
         return skipped(place, url, str(error))
     entry.tags = tags = split_tags(_unescape(get("tags", "")), separator)

@@ -9,7 +9,13 @@ from typing import Any
 import orjson
 
 from folkmark.formats.entry import Entry, Skipped
-from folkmark.formats.folders import ARCHIVE_FOLDERS, STATE_FOLDERS, UNREAD_FOLDERS, own_folders
+from folkmark.formats.folders import (
+    ARCHIVE_FOLDERS,
+    STARRED_FOLDER,
+    STATE_FOLDERS,
+    UNREAD_FOLDERS,
+    own_folders,
+)
 from folkmark.formats.times import read_time
 
 # In lower case and without separators. Where a record has two names for a field, its first counts.
@@ -31,6 +37,7 @@ _FIELD_NAMES = {
     "archived": "archived",
     "read": "isarchived isread",
     "status": "status",
+    "starred": "starred isstarred isfav favorite favourite favourited",
     "user": "user",
     "captured": "capturedfields",
     "text": "text textcontent",
@@ -39,7 +46,7 @@ _FIELD_NAMES = {
 _FIELDS = {name: field for field, names in _FIELD_NAMES.items() for name in names.split()}
 _TEXT_FIELDS = frozenset({"url", "title", "description", "notes", "user", "text"})
 _SERVICE_FIELDS = frozenset(
-    {"private", "read", "status", "folder", "folders", "highlights", "content"}
+    {"private", "read", "status", "starred", "folder", "folders", "highlights", "content"}
 )
 _FLAGS = {
     **dict.fromkeys(["1", "1.0", "true", "t", "yes", "y", "wahr", "vrai", "verdadero"], True),
@@ -72,8 +79,8 @@ def read_record(
         return Skipped(place, str(record)[:_LABEL_LENGTH], "This is not a bookmark.")
     fields: dict[str, Any] = {}
     for name, value in record.items():
-        if value is not None and value != "" and (field := field_of(name)):
-            fields.setdefault(field, value)
+        if value is not None and value != "" and (field := field_of(name)) and field not in fields:
+            fields[field] = value
     if "href" in record and "title" not in fields:  # Pinboard's names
         fields["title"] = fields.pop("description", "")
         fields["description"] = fields.pop("extended", "")
@@ -97,6 +104,8 @@ def split_tags(written: str, separator: str = ",") -> tuple[str, ...]:
 def read_flag(value: object, field: str) -> bool | None:
     if value is None or isinstance(value, bool):
         return value
+    if value in ("0", "1"):  # The usual case, so it is spared the rest.
+        return value == "1"
     written = str(value).strip().lower()
     if written and written not in _FLAGS:
         raise ValueError(f"“{field}” must be true or false, not “{written[:_LABEL_LENGTH]}”.")
@@ -110,13 +119,13 @@ def _entry(
     for field, value in fields.items():
         if field in _TEXT_FIELDS:
             setattr(entry, field, value if type(value) is str else _text(value, field))
-        elif field in ("added", "modified"):
+        elif field in {"added", "modified"}:
             setattr(entry, field, read_time(value, day_first))
-        elif field in ("tags", "captured"):
+        elif field in {"tags", "captured"}:
             setattr(entry, field, _names(value, field, tag_separator))
         elif field == "shared":
             entry.shared = read_flag(value, field)
-        elif field in ("unread", "archived"):
+        elif field in {"unread", "archived"}:
             setattr(entry, field, bool(read_flag(value, field)))
     entry.url = entry.url.strip()
     if not entry.url:
@@ -138,12 +147,14 @@ def _apply_service_fields(entry: Entry, fields: Mapping[str, Any]) -> None:
         entry.folders = _names(fields["folders"], "folders", "/")
     if "status" in fields:
         set_state(entry, str(fields["status"]))
+    if _FLAGS.get(str(get("starred")).strip().lower()):
+        set_state(entry, STARRED_FOLDER)
     if "folder" in fields:
         folder = _text(fields["folder"], "folder")
         if not set_state(entry, folder):
             entry.folders = own_folders(folder.split("/"))
     if "highlights" in fields:
-        entry.notes = "\n\n".join(filter(None, [entry.notes, *_highlights(fields["highlights"])]))
+        _add_notes(entry, *_highlights(fields["highlights"]))
     if isinstance(get("content"), str):
         from folkmark.formats.markup import html_to_text
 
@@ -156,7 +167,14 @@ def set_state(entry: Entry, folder: str) -> bool:
     name = plain_name(folder)
     entry.unread |= name in UNREAD_FOLDERS
     entry.archived |= name in ARCHIVE_FOLDERS
+    if name == STARRED_FOLDER:
+        # As a tag, a star would be shared with the bookmark and suggested for other pages.
+        _add_notes(entry, "Starred")
     return name in STATE_FOLDERS
+
+
+def _add_notes(entry: Entry, *paragraphs: str) -> None:
+    entry.notes = "\n\n".join(filter(None, [entry.notes, *paragraphs]))
 
 
 def _text(value: object, field: str) -> str:

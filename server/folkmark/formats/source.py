@@ -40,9 +40,6 @@ class Source:
         self._open_bytes = open_bytes
         with open_bytes() as file:
             sample = file.read(_SAMPLE_BYTES)
-        if len(sample) == _SAMPLE_BYTES:
-            # Ending before an address, the sample does not end inside a character.
-            sample = sample.rpartition(b"http")[0] or sample
         # Outside markup, a meta tag is some bookmark's text and declares nothing.
         is_markup = sample.lstrip().startswith(b"<")
         self._encoding = html_encoding(None, sample if is_markup else sample.replace(b"<", b" "))

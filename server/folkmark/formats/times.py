@@ -41,7 +41,10 @@ def read_time(value: object, day_first: bool | None = None) -> datetime | None:
     if value is None:
         return None
     written = str(value).strip()
-    if len(written) == 20 and written[-1] == "Z":  # The usual case, so it is spared the rest.
+    # The two usual cases, so they are spared the rest.
+    if len(written) == 10 and written.isdecimal() and written[0] != "0":
+        return datetime.fromtimestamp(int(written), UTC)
+    if written.endswith("Z") and len(written) <= _LONGEST_DATE and "T" in written:
         try:
             return datetime.fromisoformat(written)
         except ValueError:

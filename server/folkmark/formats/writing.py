@@ -38,8 +38,7 @@ def write_entries(format: ExportFormat, entries: Iterable[Entry]) -> Iterator[st
 
 def _write_jsonl(entries: Iterable[Entry]) -> Iterator[str]:
     for entry in entries:
-        optional = {"user": entry.user, "folders": entry.folders, "text": entry.text}
-        optional["captured_fields"] = entry.captured
+        optional = {"user": entry.user, "text": entry.text, "captured_fields": entry.captured}
         record = {
             "url": entry.url,
             "title": entry.title,

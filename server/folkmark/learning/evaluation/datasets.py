@@ -68,7 +68,7 @@ def dataset_from(name: str, entries: Iterable[Entry | Skipped]) -> Dataset:
             skipped.append(Skipped(entry.place, entry.url, str(error)))
             continue
         reader = readers.setdefault(entry.user, len(readers) + 1)
-        tags = tuple(map(tag_key, clean_tags((*entry.tags, *entry.folders))))
+        tags = tuple(map(tag_key, clean_tags(entry.all_tags)))
         if first := saves.get((reader, address.key)):
             merged = tuple(dict.fromkeys(first.tags + tags))
             saves[reader, address.key] = Save(first.id, reader, first.page, merged, first.added)
