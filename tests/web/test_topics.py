@@ -41,6 +41,29 @@ def test_a_topic_shows_its_tags_the_users_pages_and_each_shared_page_once(root, 
     assert shared == [f"Sky {number}" for number in range(6)]
 
 
+def test_a_topic_counts_what_its_search_finds_and_lists_others_latest_pages(root, ben):
+    read_about(ben, "sky", range(3, 12))
+    read_about(root, "sky", [50])
+    topic, client = address(root, "stars"), signed_in(root)
+
+    def shared():
+        section = client.page(topic).select("section")[1]
+        link = section.select_one(".section-head a")
+        return link.text, [each.text for each in section.select(".entry-title")], link["href"]
+
+    total, titles, search = shared()
+    assert (total, titles) == ("All 18 shared", [f"Sky {number}" for number in range(11, 4, -1)])
+    assert "18 matches" in soup(client.get(search)).text
+    read_about(ben, "sky", range(5, 12), shared=False)
+    assert shared()[:2] == ("All 11 shared", [f"Sky {number}" for number in (4, 3, 5, 2, 1, 0)])
+
+
+def test_a_topics_rows_can_be_edited_and_copied(root):
+    own, shared = signed_in(root).page(address(root, "stars")).select(".shelf")
+    assert len(own.select("[title=Edit]")) == 2
+    assert len(shared.select("[href*='copy=']")) == 4
+
+
 def test_a_private_topic_is_its_owners_alone(app, ada, ben):
     read_about(ada, "sky", range(5), shared=False)
     recompute(app)

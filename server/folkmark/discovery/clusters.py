@@ -14,7 +14,9 @@ from folkmark.discovery.spelling import Spellings
 from folkmark.errors import InvalidInputError, NotFoundError
 from folkmark.learning.clusters import view
 from folkmark.learning.methods import ClusterMethod
+from folkmark.library.bookmarks import in_order, shared_bookmarks
 from folkmark.library.drafts import storable
+from folkmark.library.search.finding import Found, Search, find_bookmarks
 from folkmark.library.users import User
 from folkmark.storage.database import SERVER, writing
 from folkmark.storage.values import read_value, write_value
@@ -54,6 +56,17 @@ class Topics(NamedTuple):
     """For each pair of them, from 0 to 1."""
     total: int
     """The number of all memberships."""
+
+
+class Topic(NamedTuple):
+    """One cluster with its latest bookmarks."""
+
+    cluster: Cluster
+    query: str
+    """The search that lists all of them."""
+    own: Found
+    shared: Found
+    """The total is of everybody's; the bookmarks are other readers', each page once."""
 
 
 @dataclass(frozen=True)
@@ -125,11 +138,22 @@ def visible_clusters(
         return seen.presented(seen.clusters.visible(limit), tags)
 
 
-def get_cluster(user: User, cluster_id: int, tags: int | None = None) -> Cluster:
+def get_topic(user: User, cluster_id: int, tags: int | None, bookmarks: int) -> Topic:
+    """With at most this many tags, and this many bookmarks in each of its lists."""
     with viewpoint(user, None) as seen:
-        if found := seen.clusters.get(cluster_id):
-            return seen.presented([found], tags)[0]
-    raise NotFoundError("There is no such cluster. Clusters change when they are recomputed.")
+        found = seen.clusters.get(cluster_id)
+        if not found:
+            raise NotFoundError(
+                "There is no such cluster. Clusters change when they are recomputed."
+            )
+        [cluster] = seen.presented([found], tags)
+        # A search would read every shared bookmark of the topic in order to count them.
+        shared_tags = (use.tag for use in found.tags if use.shared)
+        total, ids = seen.community.articles.latest_with(shared_tags, bookmarks, besides=user.id)
+    own_tags = [use.tag for use in found.tags if use.own]
+    search = Search(f"cluster:{cluster_id}", cluster_tags=lambda _: own_tags)
+    shared = Found(total, in_order(ids, shared_bookmarks(ids)), [])
+    return Topic(cluster, search.query, find_bookmarks(user, search, bookmarks), shared)
 
 
 def cluster_tags(user: User, name: str) -> list[str]:

@@ -1,18 +1,14 @@
 """The clusters of tags, all together and one at a time."""
 
-from functools import partial
-
 from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from folkmark.discovery import clusters
 from folkmark.errors import FolkmarkError
-from folkmark.library.bookmarks import Bookmark
-from folkmark.library.search.finding import Found, Search, find_bookmarks
-from folkmark.library.users import user_names
 from folkmark.web.access import me
 from folkmark.web.admin import require_admin
 from folkmark.web.forms import refused
+from folkmark.web.listing import as_rows
 from folkmark.web.parameters import paged
 from folkmark.web.returning import tell
 from folkmark.web.topic_map import draw_map
@@ -31,8 +27,8 @@ _ONE = "/<int(signed=True):cluster_id>"
 @blueprint.get("")
 def index() -> str:
     with clusters.viewpoint(me(), None) as seen:
-        found = seen.clusters.visible()
-        page = paged(lambda limit, offset: (len(found), found[offset:][:limit]), _PER_PAGE)
+        total = seen.clusters.visible_count
+        page = paged(lambda limit, offset: (total, seen.clusters.visible(limit, offset)), _PER_PAGE)
         cards = seen.presented(page.items, _TAGS_ON_CARD)
         mapped = seen.topics(_MAPPED, 0)
     return render_template(
@@ -46,26 +42,13 @@ def index() -> str:
 
 @blueprint.get(_ONE)
 def show(cluster_id: int) -> str:
-    user, query = me(), f"cluster:{cluster_id}"
-    cluster = clusters.get_cluster(
-        user, cluster_id, None if "all" in request.args else _TAGS_AT_FIRST
-    )
-    search = partial(Search, query, cluster_tags=lambda _: [use.tag for use in cluster.uses])
-    own = find_bookmarks(user, search(), _PAGES)
-    shared = Found(0, [], [])
-    if not cluster.private:
-        shared = find_bookmarks(user, search("shared"), _PAGES * 5)
-    savers: dict[str, list[Bookmark]] = {}
-    for bookmark in shared.bookmarks:
-        savers.setdefault(bookmark.url_key, []).append(bookmark)
+    user, tags = me(), None if "all" in request.args else _TAGS_AT_FIRST
+    topic = clusters.get_topic(user, cluster_id, tags, _PAGES)
     return render_template(
         "topics/show.html",
-        cluster=cluster,
-        query=query,
-        own=own,
-        shared=shared,
-        shared_pages=list(savers.values())[:_PAGES],
-        names=user_names({bookmark.user_id for bookmark in shared.bookmarks}),
+        **topic._asdict(),
+        own_rows=as_rows(user, topic.own),
+        shared_rows=as_rows(user, topic.shared, shared=True),
     )
 
 

@@ -161,6 +161,8 @@ def test_a_view_that_caught_up_equals_a_fresh_one(method, seed, monkeypatch):
             everything = server.view.visible()
             assert everything == fresh.visible()
             assert server.view.visible(3) == everything[:3]
+            assert server.view.visible(2, offset=2) == everything[2:4]
+            assert server.view.visible_count == len(everything)
             assert server.view.mappings() == fresh.mappings()
             listed = sorted(use.tag for cluster in everything for use in cluster.tags)
             assert listed == sorted(server.shared.tags | server.own.tags)

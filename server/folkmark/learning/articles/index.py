@@ -3,8 +3,9 @@
 import hashlib
 from array import array
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,10 @@ def _site(url: str) -> int:
     return fingerprint(parse_url(url, ("hostname",))["hostname"].removeprefix("www."))
 
 
+def _pack(tags: Iterable[str], slot_of: Callable[[str], int]) -> bytes:
+    return array("i", [*map(slot_of, dict.fromkeys(tags))]).tobytes()
+
+
 class ArticleIndex:
     """A sparse reader-page-tag tensor, for the community, one reader or one reader's feeds.
 
@@ -34,9 +39,6 @@ class ArticleIndex:
     """
 
     def __init__(self, saves: Iterable[Save] = ()) -> None:
-        self.readers: Postings[int] = Postings()
-        self.pages: Postings[str] = Postings()
-        self.tags: Postings[str] = Postings()
         self.version = 0
         """Rises with each change."""
         self.derived: list[Any] = []
@@ -44,52 +46,49 @@ class ArticleIndex:
         self.titles: dict[int, str] = {}
         """By save id, for saves without tags."""
 
-        records = []
-        prints, sites = array("q"), array("q")
+        readers: defaultdict[int, int] = defaultdict(count().__next__)
+        pages: defaultdict[str, int] = defaultdict(count().__next__)
+        tags: defaultdict[str, int] = defaultdict(count().__next__)
+        numbers, added, sites, packed = array("q"), array("d"), array("q"), []
         for save in saves:
-            page = self.pages.claim(save.page.key)
-            if page == len(prints):
-                prints.append(fingerprint(save.page.key))
+            page = pages[save.page.key]
+            if page == len(sites):
                 sites.append(_site(save.page.url))
-            reader = self.readers.claim(save.reader)
             self._keep_title(save)
-            records.append((save.added, save.id, reader, page, self._pack(save.tags)))
-        records.sort()
-        added, ids, readers, pages, tags = zip(*records, strict=True) if records else [()] * 5
-        del records
+            numbers.extend((save.id, readers[save.reader], page))
+            added.append(save.added)
+            packed.append(_pack(save.tags, tags.__getitem__))
+        ids, reader_slots, page_slots = np.reshape(numbers, (-1, 3)).T
+        order, every = np.lexsort((ids, added)), np.arange(len(ids))
 
         self.timeline = array("i", range(len(ids)))
         """All rows by (added, id)."""
-        self.id = np.array(ids, np.int64)
-        self.added = np.array(added, np.float64)
-        self.reader = np.array(readers, np.int32)
-        self.page = np.array(pages, np.int32)
-        self.moment = np.arange(len(ids), dtype=np.int32)
+        self.id = ids[order]
+        self.added = np.array(added)[order]
+        self.reader = reader_slots[order].astype(np.int32)
+        self.page = page_slots[order].astype(np.int32)
+        self.moment = every.astype(np.int32)
         """A save's place in the timeline: time as counted in saves, whatever the dates are."""
-        self.tag_count = np.array([len(packed) // 4 for packed in tags], np.int32)
-        self._tag_slots = np.array(tags, object)
-        self._rows = {save_id: row for row, save_id in enumerate(ids)}
+        self.tag_count = np.fromiter(map(len, packed), np.int32)[order] // 4
+        self._tag_slots = np.array(packed, object)[order]
+        self._rows = dict(zip(self.id.tolist(), self.timeline, strict=True))
         self.free_rows: list[int] = []
-        for row, (reader, page, packed) in enumerate(zip(readers, pages, tags, strict=True)):
-            self.readers.saves[reader].append(row)
-            self.pages.saves[page].append(row)
-            for tag in array("i", packed):
-                self.tags.saves[tag].append(row)
-        for postings in (self.readers, self.pages, self.tags):
-            postings.measure()
+        slots, rows = self.tags_of(every)
+        self.readers = Postings(readers, self.reader, every)
+        self.pages = Postings(pages, self.page, every)
+        self.tags = Postings(tags, slots, rows)
         self.turn = np.zeros(len(ids), np.int32)
         """A save's place among its reader's saves."""
         for library in self.readers.saves:
             self.turn[library] = np.arange(len(library))
 
-        self.page_print = np.array(prints, np.int64)
+        self.page_print = np.fromiter(map(fingerprint, pages), np.int64)
         self.page_site = np.array(sites, np.int64)
-        slots, rows = self.tags_of(np.arange(len(ids)))
         shape = (len(self.pages), len(self.tags))
         counts = csr_array((np.ones(len(slots)), (self.page[rows], slots)), shape)
         self.page_square = np.asarray(counts.multiply(counts).sum(axis=1), np.float64)
         """The squared length of each page's vector of tag counts."""
-        self.tag_print = np.array([*map(fingerprint, self.tags.names)], np.int64)
+        self.tag_print = np.fromiter(map(fingerprint, tags), np.int64)
         self.reader_id = np.array(self.readers.names, np.int64)
         self.reader_version = np.zeros(len(self.readers), np.int64)
         """The version at which each reader's saves last changed."""
@@ -102,7 +101,7 @@ class ArticleIndex:
         self.remove(save.id)
         row = self._rows[save.id] = self.free_rows.pop() if self.free_rows else len(self)
         reader, page = self.readers.claim(save.reader), self.pages.claim(save.page.key)
-        packed = self._pack(save.tags)
+        packed = _pack(save.tags, self.tags.claim)
         self._make_room(row + 1)
         self._keep_title(save)
         moment = self.moment_of(save.added, save.id)
@@ -173,12 +172,26 @@ class ArticleIndex:
         counts = self.tag_counts(self.pages.saves[page][:_DESCRIBING_SAVES])
         return [self.tags.names[tag] for tag, _ in counts.most_common()]
 
+    def latest_with(self, tags: Iterable[str], limit: int, besides: int) -> tuple[int, list[int]]:
+        """How many saves have any of these tags, and the ids of the latest `limit` of them.
+
+        Those are of distinct pages, and none is by the reader `besides`.
+        """
+        slots = self.tags.find(tags)
+        tagged = np.zeros(len(self), bool)
+        tagged[self.moment[self.tags.saves_of(slots[slots >= 0])]] = True
+        moments = np.flatnonzero(tagged)
+        latest: dict[int, int] = {}
+        for row in map(self.timeline.__getitem__, moments[::-1]):
+            if len(latest) == limit:
+                break
+            if self.reader_id[self.reader[row]] != besides:
+                latest.setdefault(self.page.item(row), self.id.item(row))
+        return len(moments), list(latest.values())
+
     def _keep_title(self, save: Save) -> None:
         if save.page.title and not save.tags:
             self.titles[save.id] = save.page.title
-
-    def _pack(self, tags: Iterable[str]) -> bytes:
-        return array("i", map(self.tags.claim, dict.fromkeys(tags))).tobytes()
 
     def _lists(self, row: int) -> list[tuple[Postings[Any], int]]:
         """The lists in which a save stands."""
@@ -193,7 +206,7 @@ class ArticleIndex:
         later = flatten([self.readers.saves[reader][first:]])
         self.turn[later] = first + np.arange(len(later))
         counts = self.tag_counts(self.pages.saves[page])
-        self.page_square[page] = sum(count * count for count in counts.values())
+        self.page_square[page] = sum(uses * uses for uses in counts.values())
 
     def _make_room(self, rows: int) -> None:
         for length, columns in (

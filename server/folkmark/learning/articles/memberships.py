@@ -24,7 +24,8 @@ class Memberships:
         """The number of distinct tags of each reader slot."""
         self.tag_column: Integers = np.zeros(0, np.intp)
         """The column of each tag slot, or -1."""
-        self._tag_names = np.zeros(0, object)
+        self._tag_print = np.zeros(0, np.int64)
+        """Which tag each slot held when its column was looked up."""
         self._rows: list[bytes] = []
         self._ungrouped: dict[str, int] = {}
         self._version = -1
@@ -48,13 +49,13 @@ class Memberships:
         count = len(index.readers)
         stale = index.reader_version[:count] > self._version
         self.tag_column = grown(self.tag_column, len(index.tags))
-        self._tag_names = grown(self._tag_names, len(index.tags))
+        self._tag_print = grown(self._tag_print, len(index.tags))
         if ungrouped != self._ungrouped:
             moved = index.tags.find({tag for tag, _ in ungrouped.items() ^ self._ungrouped.items()})
             moved = moved[moved >= 0]
-            stale[index.reader[index.tags.gather(moved)[0]]] = True
+            stale[index.reader[index.tags.saves_of(moved)]] = True
             # A free slot may be taken again by the same tag, which must then be looked up anew.
-            self._tag_names[:] = None
+            self._tag_print[:] = 0
         self._ungrouped, self._version = ungrouped, index.version
         self._rows += [b""] * (count - len(self._rows))
         self.sizes = grown(self.sizes, count)[:count]
@@ -74,15 +75,14 @@ class Memberships:
             used = np.zeros(len(index.tags), bool)
             used[index.tags_of(flatten([rows]))[0]] = True
             tags = np.flatnonzero(used)
-        names, known = index.tags.names, self._tag_names
-        for tag in tags.tolist():
-            if (name := names[tag]) is not known[tag]:
-                known[tag] = name
-                cluster = self.grouped.get(name, self._ungrouped.get(name))
-                self.tag_column[tag] = (
-                    -1 if cluster is None else self.columns.setdefault(cluster, len(self.columns))
-                )
+        unknown = tags[self._tag_print[tags] != index.tag_print[tags]]
+        self._tag_print[unknown] = index.tag_print[unknown]
+        self.tag_column[unknown] = [self._column(index.tags.names[tag]) for tag in unknown.tolist()]
         columns = np.unique(self.tag_column[tags])
         columns = columns[columns >= 0]
         self._rows[reader] = columns.astype(np.intc).tobytes()
         self.sizes[reader], self.vocabulary[reader] = len(columns), len(tags)
+
+    def _column(self, tag: str) -> int:
+        cluster = self.grouped.get(tag, self._ungrouped.get(tag))
+        return -1 if cluster is None else self.columns.setdefault(cluster, len(self.columns))

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Hashable, Iterable
+from itertools import pairwise, repeat
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -49,12 +50,15 @@ class Postings(Generic[Name]):
     A slot says nothing about its name: it is reused when the name's last save goes.
     """
 
-    def __init__(self) -> None:
-        self.slots: dict[Name, int] = {}
-        self.names: list[Name] = []
-        self.saves: list[array[int]] = []
-        self.sizes: Integers = np.zeros(0, np.int32)
+    def __init__(self, names: Iterable[Name], slots: Integers, rows: Integers) -> None:
+        """`names` is by slot. Each of `rows`, oldest first, is listed under its slot in `slots`."""
+        self.names = list(names)
+        self.slots = dict(zip(self.names, range(len(self)), strict=True))
+        self.sizes: Integers = np.bincount(slots, minlength=len(self)).astype(np.int32)
         """The length of each list; has spare room at its end."""
+        listed = array("i", rows[np.argsort(slots, kind="stable")].astype(np.intc).tobytes())
+        bounds = pairwise([0, *np.cumsum(self.sizes).tolist()])
+        self.saves = [listed[start:end] for start, end in bounds]
         self._free: list[int] = []
 
     def __len__(self) -> int:
@@ -75,10 +79,6 @@ class Postings(Generic[Name]):
         self.slots[name] = slot
         return slot
 
-    def measure(self) -> None:
-        """Set the sizes after the lists were filled directly."""
-        self.sizes = np.fromiter(map(len, self.saves), np.int32, len(self))
-
     def insert(self, slot: int, place: int, row: int) -> None:
         self.saves[slot].insert(place, row)
         self.sizes = grown(self.sizes, len(self))
@@ -93,11 +93,12 @@ class Postings(Generic[Name]):
 
     def find(self, names: Iterable[Name]) -> Integers:
         """Each name's slot, or -1."""
-        slot_of = self.slots.get
-        return np.array([slot_of(name, -1) for name in names], np.intp)
+        return np.fromiter(map(self.slots.get, names, repeat(-1)), np.intp)
+
+    def saves_of(self, slots: Integers) -> Integers:
+        return flatten(map(self.saves.__getitem__, slots.tolist()))
 
     def gather(self, slots: Integers) -> tuple[Integers, Integers]:
         """All saves of these slots, and for each the place of its slot in `slots`."""
-        saves = self.saves
-        rows = flatten([saves[slot] for slot in slots.tolist()])
+        rows = self.saves_of(slots)
         return rows, np.repeat(np.arange(len(slots)), self.sizes[slots])

@@ -18,12 +18,8 @@ class TagClusters:
     own: Mapping[str, int] = field(default_factory=dict)
     """The other tags of the asker and of the asker's feeds."""
 
-    def shared_cluster(self, tag: str) -> int | None:
-        return self.grouped.get(tag, self.newcomers.get(tag))
-
     def cluster(self, tag: str) -> int | None:
-        shared = self.shared_cluster(tag)
-        return self.own.get(tag) if shared is None else shared
+        return self.grouped.get(tag, self.newcomers.get(tag, self.own.get(tag)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """Remembers what changed lately, so that what is derived from it can catch up."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Collection
 from itertools import islice
 from typing import Generic, TypeVar
 
@@ -16,10 +16,9 @@ class Journal(Generic[Change]):
         """Rises with every change."""
         self._latest_first: deque[Change] = deque(maxlen=REMEMBERED)
 
-    def note(self, changes: Iterable[Change]) -> None:
-        for change in changes:
-            self._latest_first.appendleft(change)
-            self.version += 1
+    def note(self, changes: Collection[Change]) -> None:
+        self._latest_first.extendleft(changes)
+        self.version += len(changes)
 
     def since(self, version: int) -> set[Change] | None:
         """The changes after a version, or None if that is too long ago to tell."""

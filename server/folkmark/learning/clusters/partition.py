@@ -52,7 +52,7 @@ class Partition:
             if tag in self.usage.tags:
                 self._put_in(tag)
             after = self._state(tag)
-            self.touches.note((tag, cluster) for cluster in {before[0], after[0]} if cluster)
+            self.touches.note([(tag, cluster) for cluster in {before[0], after[0]} if cluster])
             if before != after and after[0] and self.newcomers and not everything:
                 others = self.usage.companions(tag, latest=None).keys() & self.newcomers.keys()
                 for other in others - changed:

@@ -45,6 +45,12 @@ class ReaderClusters:
         self._own.catch_up()
         return len(self._own.weights)
 
+    @property
+    def visible_count(self) -> int:
+        self._own.catch_up()
+        shared = self._shared.weights
+        return len(shared) + sum(cluster not in shared for cluster in self._own.weights)
+
     def get(self, cluster: int) -> Cluster | None:
         self._descriptions.catch_up()
         return self._descriptions.get(cluster)
@@ -54,12 +60,14 @@ class ReaderClusters:
         self._descriptions.catch_up()
         return self._described(_heaviest(self._own.weights, limit))
 
-    def visible(self, limit: int | None = None) -> list[Cluster]:
+    def visible(self, limit: int | None = None, offset: int = 0) -> list[Cluster]:
         """Every cluster that the reader may see: their own, then the community's by use."""
-        own = self.memberships(limit)
-        others = _heaviest(self._shared.weights, limit)
-        rest = (cluster for cluster in others if cluster not in self._own.weights)
-        return own + self._described(islice(rest, None if limit is None else limit - len(own)))
+        self._descriptions.catch_up()
+        own, end = self._own.weights, None if limit is None else offset + limit
+        ids = _heaviest(own, end)
+        if len(ids) != end:
+            ids += [each for each in _heaviest(self._shared.weights, end) if each not in own]
+        return self._described(ids[offset:end])
 
     def relatedness(self, clusters: Sequence[Cluster]) -> list[list[float]]:
         """For each pair, from 0 to 1: the cosine between the company that their main tags keep.
