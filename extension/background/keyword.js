@@ -2,7 +2,7 @@
 
 import { currentAccount } from "../shared/account.js";
 import { savableAddress, withoutScheme } from "../shared/addresses.js";
-import { ApiError, read } from "../shared/api.js";
+import { asApiError, read } from "../shared/api.js";
 import { IS_FIREFOX } from "../shared/browser.js";
 
 const RESULTS = 6;
@@ -18,7 +18,7 @@ export async function suggestResults(text, suggest) {
     const { results } = await read(account, "/api/bookmarks/", query, signal);
     suggest(results.map((found) => ({ content: found.url, description: describe(found) })));
   } catch (error) {
-    if (!(error instanceof ApiError)) throw error;
+    asApiError(error);
     if (!signal.aborted) suggest([]);
   }
 }

@@ -1,7 +1,7 @@
 // Sends saves to the account that they were made for, and tries again until they arrive.
 
 import { currentAccount, isSameAccount } from "../shared/account.js";
-import { ApiError, call, lookUp, read } from "../shared/api.js";
+import { asApiError, call, lookUp, read } from "../shared/api.js";
 import { changes, fieldsOf, rebase } from "../shared/fields.js";
 import { discard, keep, keptPage, keptSavesOf, noteProblem } from "../shared/outbox.js";
 import { showKept } from "./badge.js";
@@ -71,8 +71,8 @@ async function attempt(account, kept) {
 }
 
 function problemOf(error) {
-  if (!(error instanceof ApiError)) throw error;
-  return { kind: error.kind, message: error.message, field: error.field };
+  const { kind, message, field } = asApiError(error);
+  return { kind, message, field };
 }
 
 async function add(account, { id, url, added, fields }) {

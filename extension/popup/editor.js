@@ -1,7 +1,7 @@
 // Saves, edits or deletes the bookmark of one page.
 
 import { stored } from "../shared/account.js";
-import { ApiError, call, lookUp, read } from "../shared/api.js";
+import { asApiError, call, lookUp, read } from "../shared/api.js";
 import { BLANK, fieldsOf } from "../shared/fields.js";
 import { discard, keptSavesOf } from "../shared/outbox.js";
 import { applyTheme, byId } from "../shared/page.js";
@@ -41,15 +41,16 @@ export class Editor {
 
   /** The form works at once. Each of the server's answers adds to it as it arrives. */
   async open() {
-    const wasKept = await this.#restore();
+    const saves = await this.#restore();
+    const suggested = this.#suggest();
     views.showForm();
-    const sent = chrome.runtime.sendMessage({ kind: "send kept" });
+    // A message starts the background script, which is not worth it with nothing to send.
+    const sent = saves.length && chrome.runtime.sendMessage({ kind: "send kept" });
     await Promise.all([
-      this.#suggest(),
-      this.#ask(() => this.#lookUp(wasKept && sent)),
+      this.#ask(() => this.#lookUp(this.#kept.id && sent)),
       this.#ask(() => this.#readProfile()),
-      this.#ask(() => this.#readTags()),
-      sent.then(() => this.#showNotice()),
+      this.#ask(() => this.#readTags(suggested)),
+      sent && sent.then(() => this.#showNotice()),
     ]);
     byId("form").ariaBusy = "false";
   }
@@ -58,10 +59,10 @@ export class Editor {
     return `draft ${this.#url}`;
   }
 
+  /** Fills the form from what the browser holds, and returns the account's unsent saves. */
   async #restore() {
-    const [profile, tags, saves, drafts] = await Promise.all([
+    const [profile, saves, drafts] = await Promise.all([
       stored("profile"),
-      stored("tags", []),
       keptSavesOf(this.#account),
       chrome.storage.session.get(this.#draftKey),
     ]);
@@ -72,8 +73,7 @@ export class Editor {
     if (kept?.problem?.kind === "refused") views.showRefusal(kept.problem);
     this.#editing = earlier?.editing ?? false;
     this.#form.show({ ...blank, ...earlier?.base }, { ...blank, ...earlier?.fields });
-    this.#form.tags.vocabulary = tags;
-    return Boolean(kept);
+    return saves;
   }
 
   /** A popup closes at any click beside it, such as one to copy a quotation for the notes. */
@@ -90,8 +90,7 @@ export class Editor {
     try {
       await request();
     } catch (error) {
-      if (!(error instanceof ApiError)) throw error;
-      if (error.kind === "refused") return views.showRefusal(error);
+      if (asApiError(error).kind === "refused") return views.showRefusal(error);
       this.#problem = error;
       await this.#showNotice();
     }
@@ -118,8 +117,13 @@ export class Editor {
     await chrome.storage.local.set({ profile });
   }
 
-  /** They are stored so that completion works while the server is down. */
-  async #readTags() {
+  /**
+   * They are stored so that completion works at once, and while the server is down. Thousands of
+   * them would hold up the suggestions, so they are brought up to date after those.
+   */
+  async #readTags(after) {
+    this.#form.tags.vocabulary = await stored("tags", []);
+    await after;
     const { results } = await read(this.#account, "/api/tags/used/", { limit: ALL_TAGS });
     this.#form.tags.vocabulary = results;
     await chrome.storage.local.set({ tags: results });
@@ -140,7 +144,7 @@ export class Editor {
       const note = tags.length ? "No other tag stands out." : "No tag stands out for this page.";
       if (!signal.aborted) this.#form.tags.suggest(results, note);
     } catch (error) {
-      if (!(error instanceof ApiError)) throw error;
+      asApiError(error);
       if (!signal.aborted) this.#form.tags.suggest([], "No suggestions right now.");
     }
   }
@@ -172,9 +176,8 @@ export class Editor {
     try {
       await call(this.#account, "DELETE", `/api/bookmarks/${this.#bookmark.id}/`);
     } catch (error) {
-      if (!(error instanceof ApiError)) throw error;
-      const message = `Not deleted. ${error.message}`;
-      if (error.status !== 404) return views.showRefusal({ message });
+      const { status, message } = asApiError(error);
+      if (status !== 404) return views.showRefusal({ message: `Not deleted. ${message}` });
     }
     await Promise.all([discard(this.#kept.id), chrome.storage.session.remove(this.#draftKey)]);
     const run = () => chrome.tabs.create({ url: `${this.#account.server}/trash` });

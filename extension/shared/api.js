@@ -11,11 +11,17 @@ const PASSING_STATUSES = [408, 409, 425, 429];
  * `kind` is "unreachable" (try later), "disconnected" (the user has to connect again)
  * or "refused" (the request has to change).
  */
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(kind, message, status = 0, field = null) {
     super(message);
     Object.assign(this, { kind, status, field });
   }
+}
+
+/** For a catch block. Any other error is a fault in the extension, and is thrown again. */
+export function asApiError(error) {
+  if (error instanceof ApiError) return error;
+  throw error;
 }
 
 export function read(account, path, query = {}, signal = null) {
@@ -24,6 +30,16 @@ export function read(account, path, query = {}, signal = null) {
 
 export async function lookUp(account, url) {
   return (await read(account, "/api/bookmarks/lookup/", { url })).bookmark;
+}
+
+/** Ends the account's token on its server, and says whether it is known to have ended. */
+export async function revoke(account) {
+  try {
+    await call(account, "POST", "/api/tokens/revoke/", { token: account.token });
+    return true;
+  } catch (error) {
+    return asApiError(error).status === 401;
+  }
 }
 
 export async function call(account, method, path, body = null, signal = null) {
