@@ -10,8 +10,9 @@ export async function showKept() {
   const problems = (await keptSaves()).map(({ problem }) => problem).filter(Boolean);
   const count = problems.length;
   const stuck = problems.some(({ kind }) => kind !== "unreachable");
+  const title = chrome.runtime.getManifest().action.default_title;
   await chrome.action.setTitle({
-    title: count ? `Save to Folkmark (${counted(count, "save")} not sent yet)` : "",
+    title: count ? `${title} (${counted(count, "save")} not sent yet)` : title,
   });
   await setBadge(count ? String(count) : "", stuck ? COLOURS.stuck : COLOURS.waiting);
 }

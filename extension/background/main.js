@@ -8,6 +8,7 @@ import {
   watchConnectPage,
 } from "../shared/account.js";
 import { savableAddress } from "../shared/addresses.js";
+import { revoke } from "../shared/api.js";
 import { BLANK } from "../shared/fields.js";
 import { flashSaved, showKept } from "./badge.js";
 import { openResult, suggestResults } from "./keyword.js";
@@ -48,7 +49,9 @@ async function answer(message, sender) {
 async function connect({ id, name, token }, sender) {
   const server = await chosenServer();
   if (!server || sender.url !== new URL(connectAddress(server)).href) return false;
+  const replaced = await currentAccount();
   await setAccount({ server, id, name, token });
+  if (replaced) revoke(replaced);
   sendKept();
   return true;
 }

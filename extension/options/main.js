@@ -9,6 +9,7 @@ import {
   stored,
   watchConnectPage,
 } from "../shared/account.js";
+import { revoke } from "../shared/api.js";
 import { hostPattern } from "../shared/browser.js";
 import { applyTheme, byId, say } from "../shared/page.js";
 import { downloadKeptSaves, showKeptSaves } from "./kept.js";
@@ -38,12 +39,23 @@ async function connect() {
   try {
     const server = await findServer(url);
     byId("server").value = server;
+    if (server !== (await chosenServer())) await disconnect();
     await chrome.storage.local.set({ server });
     await watchConnectPage();
     await chrome.tabs.create({ url: connectAddress(server) });
   } finally {
     if (!preset) await dropOtherHosts();
   }
+}
+
+/** The browser forgets the token first, so that a silent server cannot keep it connected. */
+async function disconnect() {
+  const account = await currentAccount();
+  await forgetAccount();
+  if (!account || (await revoke(account))) return;
+  const { host } = new URL(account.server);
+  const advice = "Revoke “Browser extension” in your settings there.";
+  say("error", `Disconnected, but ${host} could not be told to end the token. ${advice}`);
 }
 
 /** A mistyped host, or the server before this one, is no longer the extension's business. */
@@ -58,7 +70,7 @@ byId("connection").onsubmit = (event) => {
   say("error", null);
   connect().catch((error) => say("error", error.message));
 };
-byId("disconnect").onclick = forgetAccount;
+byId("disconnect").onclick = disconnect;
 byId("send").onclick = () => chrome.runtime.sendMessage({ kind: "send kept", refusedToo: true });
 byId("download").onclick = downloadKeptSaves;
 chrome.storage.local.onChanged.addListener(show);

@@ -6,11 +6,18 @@ import json
 from playwright.sync_api import expect
 
 from folkmark.app import create_app
+from folkmark.library.tokens import list_tokens
 from folkmark.settings import bundled, read_settings
 from tests.support.browser import serious_findings, serving, sign_in
 from tests.support.extension import BREAD, Browser
 from tests.support.members import Member
-from tests.support.processes import PASSWORD
+from tests.support.processes import PASSWORD, wait_for
+
+
+def extension_tokens(member):
+    with member.app.app_context():
+        tokens = list_tokens(member.user, "api")
+    return [token.id for token in tokens if token.label == "Browser extension"]
 
 
 def test_the_popup_leads_through_signing_in_to_a_connection(unconnected, member, site, server):
@@ -36,8 +43,31 @@ def test_the_popup_leads_through_signing_in_to_a_connection(unconnected, member,
 
     tab.reload()
     expect(tab.get_by_role("button", name="Connect as cy")).to_be_visible()
+
+
+def test_connecting_again_and_disconnecting_leave_no_token_behind(browser, ada):
+    (first,) = extension_tokens(ada)
+    browser.connect(ada)
+    wait_for(lambda: first not in extension_tokens(ada), 30)
+    assert len(extension_tokens(ada)) == 1
+
+    options = browser.options()
     options.get_by_role("button", name="Disconnect").click()
     expect(options.get_by_role("heading", name="Connect to your server")).to_be_visible()
+    wait_for(lambda: not extension_tokens(ada), 30)
+
+
+def test_disconnecting_from_a_silent_server_says_that_the_token_lives_on(browser, server):
+    server.fail()
+    options = browser.options()
+    options.get_by_role("button", name="Disconnect").click()
+    expect(options.get_by_role("alert")).to_contain_text("could not be told to end the token")
+    assert browser.worker.evaluate("chrome.storage.local.get('account')") == {}
+
+
+def test_nobody_can_end_another_users_token(ada, ben):
+    assert ben.api.post("/api/tokens/revoke/", json={"token": ada.token}).status_code == 404
+    assert ada.api.get("/api/user/profile/").status_code == 200
 
 
 def test_another_site_cannot_connect_the_extension_to_its_own_account(browser, ben, site):

@@ -42,6 +42,7 @@ def test_a_kept_save_merges_into_what_is_stored(browser, ada, site, server):
     assert (saved["notes"], saved["unread"]) == ("Stored\n\nOffline", True)
     assert ada.search("crust") == [url]
     assert (browser.badge(), browser.worker.evaluate("chrome.alarms.getAll()")) == ("", [])
+    assert browser.worker.evaluate("chrome.action.getTitle({})") == "Save to Folkmark"
 
 
 def test_a_kept_edit_still_removes_and_unshares_but_undoes_no_later_change(

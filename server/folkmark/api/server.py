@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from flask import url_for
+from pydantic import BaseModel
 from sqlalchemy import literal, select
 from typing_extensions import TypedDict
 
@@ -11,6 +12,7 @@ from folkmark import __version__
 from folkmark.api.endpoints import endpoint
 from folkmark.jobs import ledger
 from folkmark.jobs.queue import start_job
+from folkmark.library.tokens import revoke_secret
 from folkmark.library.users import User
 from folkmark.storage.database import execute
 
@@ -39,6 +41,10 @@ class Profile(TypedDict):
     enable_favicons: bool
     display_url: bool
     permanent_notes: bool
+
+
+class Revocation(BaseModel):
+    token: str
 
 
 class JobObject(TypedDict):
@@ -80,6 +86,12 @@ def read_profile(user: User) -> Profile:
         "display_url": False,
         "permanent_notes": False,
     }
+
+
+@endpoint("POST", "/api/tokens/revoke/", 204)
+def revoke(user: User, body: Revocation) -> None:
+    """End one of your API tokens, which may be the one that this request carries."""
+    revoke_secret(user, body.token)
 
 
 @endpoint("POST", "/api/admin/recompute/", 202, access="admin")
