@@ -17,6 +17,7 @@ from folkmark.learning.articles.training import REQUESTS, retrain, train
 from folkmark.learning.clusters.compute import compute
 from folkmark.learning.clusters.usage import TagUsage
 from folkmark.learning.evaluation.datasets import Dataset
+from folkmark.learning.evaluation.measures import ndcg
 from folkmark.learning.evaluation.report import Progress, Table, bootstrap, no_progress
 from folkmark.learning.methods import ArticleMethod, ClusterMethod
 from folkmark.learning.ranker import Ranker
@@ -59,10 +60,8 @@ def split_in_time(saves: Sequence[Save]) -> Split:
 
 def judge(listed: Sequence[str], wanted: set[str]) -> tuple[float, float, float]:
     """One list's recall and nDCG, and whether it is full."""
-    hits = np.array([key in wanted for key in listed], float)
-    gains = 1 / np.log2(np.arange(LIST_LENGTH) + 2)
-    ndcg = hits @ gains[: len(hits)] / gains[: len(wanted)].sum()
-    return hits.sum() / len(wanted), ndcg, float(len(listed) == LIST_LENGTH)
+    recall = sum(key in wanted for key in listed) / len(wanted)
+    return recall, ndcg(listed, wanted, LIST_LENGTH), float(len(listed) == LIST_LENGTH)
 
 
 def clusters_of(saves: Sequence[Save], method: ClusterMethod = "blend") -> TagClusters:

@@ -8,6 +8,7 @@ import numpy as np
 
 from folkmark.errors import FolkmarkError
 from folkmark.learning.evaluation.datasets import Dataset
+from folkmark.learning.evaluation.measures import ndcg
 from folkmark.learning.evaluation.report import Progress, Table, bootstrap, no_progress
 from folkmark.learning.interests.index import InterestIndex
 from folkmark.learning.interests.unseen import Candidates, Unseen, rank_unseen
@@ -96,7 +97,7 @@ def evaluate_feeds(
             for done, (known, wanted, pages) in enumerate(rounds, 1):
                 rank = learn(dataset.saves[:known])
                 titles = [replace(p, page=replace(p.page, description="")) for p in pages]
-                scores.append([_ndcg(rank(each), wanted) for each in (pages, titles)])
+                scores.append([ndcg(rank(each), wanted, LISTED) for each in (pages, titles)])
                 progress(f"{dataset.name}, {method}", done, len(rounds))
             for table, column in zip((described, bare), np.transpose(scores), strict=True):
                 table.set(method, dataset.name, bootstrap(column))
@@ -126,9 +127,3 @@ def _rounds(dataset: Dataset, others: list[Save]) -> Iterator[tuple[int, set[str
         # A feed entry has no main text, and no tags of the reader's.
         pages = [Unseen(replace(save.page, words={}), save.added) for save in mixed]
         yield known, {save.page.key for save in coming}, pages
-
-
-def _ndcg(listed: list[str], wanted: set[str]) -> float:
-    discounts = 1 / np.log2(np.arange(LISTED) + 2)
-    gain = discounts[: len(listed)] @ [key in wanted for key in listed]
-    return float(gain / discounts[: len(wanted)].sum())
