@@ -45,7 +45,7 @@ def plant(app, ada, ben, run_jobs):
     atom = f'<feed xmlns="http://www.w3.org/2005/Atom">{about}{entries}</feed>'
     with app.app_context():
         feed, _ = feeds.add_feed(ada.user, "https://blog.example/feed", text)
-        feeds.store_entries(feed, parse_feed(atom.encode(), feed.url), lambda *_: [])
+        feeds.store_entries(feed, parse_feed(atom.encode(), feed.url))
         fetch = fetch_queue.Fetch(saved["id"], ada.user.id, url, "", False, 0)
         fetch_queue.finish_fetch(fetch, "gone", text)
         queue_once("recompute")

@@ -118,3 +118,9 @@ def test_a_long_opml_file_is_read_whole():
 def test_opml_without_feeds_names_its_cause(content, cause):
     with pytest.raises(InvalidInputError, match=cause):
         read_opml(content)
+
+
+@pytest.mark.parametrize("kind", ["application/rss+xml", "text/html"])
+def test_a_charset_that_only_the_header_names_is_heeded(kind):
+    content = '<rss version="2.0"><channel><title>Чай</title></channel></rss>'.encode("koi8-r")
+    assert parse_feed(content, URL, f"{kind}; charset=KOI8-R").title == "Чай"

@@ -105,3 +105,30 @@ def test_a_fault_in_the_parser_is_named_on_the_feed(ada, site, clock, run_fetche
     clock(hours=1)
     run_fetches()
     assert "could not be read" in feeds.get_feed(ada.user, feed.id).error
+
+
+def test_entries_without_categories_get_their_tags_in_the_background(
+    ada, site, clock, run_fetches, run_jobs
+):
+    def tags():
+        return {entry.title: entry.tags for entry in feeds.newest_entries(ada.user, 100)}
+
+    for number in range(12):
+        ada.save(f"https://tea.example/{number}", "tea", title=f"Brewing tea {number}")
+    filed = f"<item><title>Filed</title><link>{site.url('/')}</link><category>a</category></item>"
+    first = rss(site, "Brewing-tea").replace("<item>", f"{filed}<item>")
+    follow(ada.user, site.add("/feed", first, headers=RSS))
+    assert tags() == {"Filed": ["a"], "Brewing-tea": []}
+    run_jobs()
+    assert tags() == {"Filed": ["a"], "Brewing-tea": ["tea"]}
+    site.add("/feed", rss(site, "More-tea"), headers=RSS)
+    clock(hours=1)
+    run_fetches()
+    assert tags()["More-tea"] == ["tea"]
+    assert feeds.entries_awaiting_tags(ada.user) == []
+
+
+def test_a_consent_page_does_not_hide_the_feed_in_a_usual_place(ada, site):
+    usual = site.add("/feed", rss(site, "one"), headers=RSS)
+    wall = site.add("/", "<title>Before you continue</title><p>We use cookies.")
+    assert follow(ada.user, wall).url == usual

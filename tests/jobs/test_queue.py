@@ -17,18 +17,26 @@ def queues(app):
 @pytest.mark.both_databases
 def test_a_call_reaches_a_worker_once_and_is_not_a_pickle(queues):
     web, worker, lanes = queues
-    assert worker.take() is None
+    assert not worker.run_next()
     web.wake("feeds")
     assert web.huey.storage.enqueued_items()[0].startswith(b"{")
-    worker.huey.execute(worker.take())
-    assert (lanes, worker.take()) == (["feeds"], None)
+    assert worker.run_next()
+    assert (lanes, worker.run_next()) == (["feeds"], False)
 
 
 def test_a_damaged_file_is_made_anew(queues, tmp_path):
     web, worker, lanes = queues
     (tmp_path / "data" / "queue.db").write_bytes(b"not a database" * 1000)
     web.wake("jobs")
-    worker.huey.execute(worker.take())
+    assert worker.run_next()
+    assert lanes == ["jobs"]
+
+
+def test_storage_that_fails_after_handing_over_a_call_does_not_stop_the_worker(queues):
+    web, worker, lanes = queues
+    web.wake("jobs")
+    web.huey.storage.sql("DROP TABLE kv", commit=True)
+    assert worker.run_next()
     assert lanes == ["jobs"]
 
 

@@ -4,6 +4,7 @@ import gzip
 import socket
 import ssl
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from ipaddress import ip_network
 
 import pytest
@@ -79,12 +80,14 @@ def test_an_unchanged_page_answers_304(site):
 )
 def test_a_status_names_its_failure(site, status, headers, kind):
     error = failure(site.add("/", status=status, headers=headers))
-    assert (error.kind, error.retry_after) == (kind, None)
+    assert (error.kind, error.pause) == (kind, timedelta())
     assert str(status) in str(error)
 
 
-def test_the_wait_that_a_site_asks_for_is_passed_on(site):
-    assert failure(site.add("/", status=429, headers={"Retry-After": "120"})).retry_after == 120
+@pytest.mark.parametrize(("asked", "hours"), [(1, 1), (12, 12), (1000, 24)])
+def test_the_wait_that_a_site_asks_for_is_passed_on_up_to_a_day(site, asked, hours):
+    error = failure(site.add("/", status=429, headers={"Retry-After": asked * 3600}))
+    assert error.pause == timedelta(hours=hours)
 
 
 def test_a_broken_answer_is_temporary(site):

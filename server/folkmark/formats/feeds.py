@@ -14,7 +14,7 @@ from folkmark import limits
 from folkmark.errors import InvalidInputError
 from folkmark.formats.markup import html_to_text, one_line, web_address
 
-SUMMARY_LENGTH = 2000
+SUMMARY_LENGTH = 1500
 
 _MOST_TAGS = 30_000
 _TAG = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|<", re.DOTALL)
@@ -39,9 +39,11 @@ class Feed:
     entries: list[FeedEntry]
 
 
-def parse_feed(content: bytes, url: str) -> Feed:
+def parse_feed(content: bytes, url: str, content_type: str = "") -> Feed:
     """The feed that was fetched from `url`, with one entry for each page that it links to."""
-    headers = {"content-location": url, "content-type": "application/xml"}
+    # Feeds are served as all kinds of types, and feedparser heeds only an XML type's charset.
+    _, _, parameters = content_type.partition(";")
+    headers = {"content-location": url, "content-type": f"application/xml;{parameters}"}
     try:
         # feedparser expands declared entities, by which a few bytes could become gigabytes.
         content = convert_to_utf8(headers, content, {}).replace(b"<!ENTITY", b"<!IGNORE")

@@ -28,7 +28,6 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 _RETRIES = (timedelta(minutes=2), timedelta(hours=1), timedelta(hours=6), timedelta(days=1))
-_LONGEST_PAUSE = timedelta(days=1)
 
 
 @cache
@@ -75,8 +74,8 @@ def complete(fetch: Fetch, read: Callable[[], CleanPage]) -> None:
         page = read()
     except FetchError as error:
         page = error
-        if error.retry_after:
-            fetch_queue.rest_host(fetch.host, asked_pause(error))
+        if error.pause:
+            fetch_queue.rest_host(fetch.host, error.pause)
     # The user, the bookmark or its address may have gone meanwhile.
     with suppress(NotFoundError), writing(fetch.user_id):
         user = get_user(fetch.user_id)
@@ -98,11 +97,7 @@ def complete(fetch: Fetch, read: Callable[[], CleanPage]) -> None:
             )
 
 
-def asked_pause(error: FetchError) -> timedelta:
-    return timedelta(seconds=min(error.retry_after or 0, _LONGEST_PAUSE.total_seconds()))
-
-
 def _retry_in(fetch: Fetch, error: FetchError) -> timedelta | None:
     if error.kind != "down" or fetch.attempts >= len(_RETRIES):
         return None
-    return max(_RETRIES[fetch.attempts], asked_pause(error))
+    return max(_RETRIES[fetch.attempts], error.pause)

@@ -1,26 +1,22 @@
 """Finds a site's feed, and keeps followed feeds fresh."""
 
 from datetime import timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urljoin
-
-from sqlalchemy import select
 
 from folkmark.discovery.suggestions import suggest_tags
 from folkmark.errors import FolkmarkError, InvalidInputError
 from folkmark.formats import feeds as feed_format
 from folkmark.formats.opml import read_opml
-from folkmark.jobs.fetching import asked_pause, fetcher, guarded
-from folkmark.jobs.queue import wake
+from folkmark.jobs.fetching import fetcher, guarded
+from folkmark.jobs.queue import start_job, wake
 from folkmark.library import feeds, fetch_queue
 from folkmark.library.links import require_fetching
 from folkmark.library.users import User, get_user
 from folkmark.pages.failures import FetchError
 from folkmark.pages.page import CleanPage, Fetched
 from folkmark.pages.urls import parse_address
-from folkmark.storage import tables
-from folkmark.storage.columns import now
-from folkmark.storage.database import SERVER, current_settings, db, execute, writing
+from folkmark.storage.database import batches, current_settings, db, writing
 
 INTERVAL = timedelta(hours=1)
 _LONGEST_INTERVAL = timedelta(days=2)
@@ -46,6 +42,9 @@ def follow(user: User, typed: str) -> feeds.Feed:
         raise InvalidInputError("url", error.message) from None
     feed, _ = feeds.add_feed(user, fetched.url, content.title)
     _store(feed, fetched, content)
+    if not all(entry.categories for entry in content.entries):
+        # Suggesting takes several times as long as all the rest.
+        start_job("tag-entries", user.id)
     return feeds.get_feed(user, feed.id)
 
 
@@ -73,44 +72,48 @@ def refresh(feed: feeds.Feed) -> None:
             feeds.record_check(feed, INTERVAL, failures=0, error="")
         else:
             _store(feed, fetched, _parsed(fetched))
+        suggest_entry_tags(get_user(feed.user_id), feed.id)
     except FolkmarkError as error:
         wait = min(INTERVAL * 2 ** min(feed.failures, 10), _LONGEST_INTERVAL)
-        if isinstance(error, FetchError) and error.retry_after:
-            wait = max(wait, asked_pause(error))
-            fetch_queue.rest_host(feed.host, asked_pause(error))
+        if isinstance(error, FetchError) and error.pause:
+            wait = max(wait, error.pause)
+            fetch_queue.rest_host(feed.host, error.pause)
         feeds.record_check(feed, wait, failures=feed.failures + 1, error=str(error))
 
 
 def refresh_next() -> bool:
     """False when no feed was due."""
-    column = tables.feeds.c
-    ready = feeds.FEEDS.where(column.due <= now(), fetch_queue.host_is_free(column.host))
-    with writing(SERVER):
-        row = execute(ready.order_by(column.due).limit(1)).first()
-        if row is None:
-            return False
-        lease = tables.feeds.update().where(column.id == row.id)
-        execute(lease.values(due=now() + fetch_queue.LEASE))
-        fetch_queue.rest_host(row.host)
-    db.session.remove()
-    refresh(feeds.Feed(*row))
-    return True
+    feed = feeds.lease_due_feed()
+    if feed:
+        # A slow site should not hold one of the database's connections.
+        db.session.remove()
+        refresh(feed)
+    return feed is not None
 
 
-def is_due() -> bool:
-    due = select(tables.feeds.c.id).where(tables.feeds.c.due <= now())
-    return execute(due.limit(1)).first() is not None
+def suggest_entry_tags(user: User, feed_id: int | None = None) -> dict[str, Any]:
+    """Give each entry without categories the tags that the user would likely choose."""
+    waiting = feeds.entries_awaiting_tags(user, feed_id)
+    for batch in batches(waiting, feeds.ENTRIES_KEPT):
+        feeds.tag_entries(user, {entry.id: _likely_tags(user, entry) for entry in batch})
+    return {"entries": len(waiting)}
+
+
+def _likely_tags(user: User, entry: feeds.FeedEntry) -> list[str]:
+    page = CleanPage(entry.title, entry.summary)
+    found = suggest_tags(user, entry.url, page, limit=_SUGGESTED_TAGS)
+    return [suggestion.name for suggestion in found if suggestion.likely]
 
 
 def _discover(url: str) -> tuple[Fetched, feed_format.Feed]:
-    from folkmark.pages.cleaning import clean_fetched
+    from folkmark.pages.metadata import announced_feeds
 
     get = fetcher(current_settings()).get
     page = get(url)
     try:
         return page, _parsed(page)
     except FetchError:
-        announced = guarded(lambda: clean_fetched(page)).feeds[:3]
+        announced = guarded(lambda: announced_feeds(page))[:3]
     for address in announced or [urljoin(page.url, place) for place in _USUAL_PLACES]:
         try:
             fetched = get(address)
@@ -122,16 +125,10 @@ def _discover(url: str) -> tuple[Fetched, feed_format.Feed]:
 
 
 def _parsed(fetched: Fetched) -> feed_format.Feed:
-    return guarded(lambda: feed_format.parse_feed(fetched.body, fetched.url))
+    return guarded(lambda: feed_format.parse_feed(fetched.body, fetched.url, fetched.content_type))
 
 
 def _store(feed: feeds.Feed, fetched: Fetched, content: feed_format.Feed) -> None:
-    user = get_user(feed.user_id)
-
-    def suggested(url: str, title: str, summary: str) -> list[str]:
-        found = suggest_tags(user, url, CleanPage(title, summary), limit=_SUGGESTED_TAGS)
-        return [suggestion.name for suggestion in found if suggestion.likely]
-
-    feeds.store_entries(feed, content, suggested)
+    feeds.store_entries(feed, content)
     validators = {"etag": fetched.etag, "last_modified": fetched.last_modified}
     feeds.record_check(feed, INTERVAL, failures=0, error="", **validators)

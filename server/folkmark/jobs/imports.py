@@ -2,7 +2,6 @@
 
 import tempfile
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from itertools import count
@@ -16,6 +15,7 @@ from folkmark import limits
 from folkmark.formats.reading import read_entries
 from folkmark.jobs import ledger
 from folkmark.jobs.queue import wake
+from folkmark.learning.evaluation.report import Progress
 from folkmark.library.drafts import storable
 from folkmark.library.importing import ImportReport, import_entries
 from folkmark.library.users import User, get_user
@@ -44,7 +44,7 @@ def start_import(user: User, file: IO[bytes], name: str) -> ledger.Job:
     return job._replace(state="queued")
 
 
-def run_import(job: ledger.Job, progress: Callable[[str, int, int], None]) -> dict[str, Any]:
+def run_import(job: ledger.Job, progress: Progress) -> dict[str, Any]:
     assert job.user_id is not None
     user = get_user(job.user_id)
     with tempfile.TemporaryDirectory() as folder:

@@ -14,7 +14,9 @@ from folkmark.storage.columns import now
 from folkmark.storage.database import SERVER, execute, writing
 from folkmark.storage.tables import jobs, uploads
 
-Kind = Literal["recompute", "regroup", "import", "evaluate", "tag-confident", "check-index"]
+Kind = Literal[
+    "recompute", "regroup", "import", "evaluate", "tag-confident", "tag-entries", "check-index"
+]
 State = Literal["uploading", "queued", "running", "done", "refused", "failed"]
 """A refused job had bad input, which only its user hears of; a failed one met a fault."""
 

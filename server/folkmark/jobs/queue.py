@@ -15,7 +15,6 @@ from folkmark.storage.database import current_settings, db, is_sqlite
 
 if TYPE_CHECKING:
     from huey import Huey
-    from huey.api import Task
 
 T = TypeVar("T")
 Lane = Literal["jobs", "new pages", "backlog", "feeds"]
@@ -65,8 +64,13 @@ class Queue:
     def wake(self, lane: Lane) -> None:
         self._attempt(lambda: self._run_lane(lane))
 
-    def take(self) -> "Task | None":
-        return self._attempt(self.huey.dequeue)
+    def run_next(self) -> bool:
+        """One step of Huey's consumer. False when no call waits."""
+        task = self._attempt(self.huey.dequeue)
+        if task:
+            # Executing reads the storage too, to see whether the task was revoked.
+            self._attempt(lambda: self.huey.execute(task))
+        return task is not None
 
     def _attempt(self, call: Callable[[], T]) -> T | None:
         with self._lock:

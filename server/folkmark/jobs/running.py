@@ -12,7 +12,7 @@ from sqlalchemy.exc import OperationalError, SQLAlchemyError
 from folkmark.discovery import recomputing, self_check
 from folkmark.discovery.confident import accept_confident
 from folkmark.errors import FolkmarkError
-from folkmark.jobs import imports, ledger
+from folkmark.jobs import following, imports, ledger
 from folkmark.learning.evaluation.report import Progress
 from folkmark.library.search.rebuilding import index_is_sound, rebuild_index
 from folkmark.library.users import get_user
@@ -101,6 +101,8 @@ def _perform(job: ledger.Job, progress: Progress) -> dict[str, Any]:
         return recomputing.regroup(get_user(job.user_id))
     if job.kind == "tag-confident":
         return accept_confident(get_user(job.user_id), progress)
+    if job.kind == "tag-entries":
+        return following.suggest_entry_tags(get_user(job.user_id))
     return self_check.evaluate_library(get_user(job.user_id), progress)
 
 

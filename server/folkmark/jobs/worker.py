@@ -14,7 +14,7 @@ from folkmark.jobs import fetching, following, ledger
 from folkmark.jobs.nightly import run_nightly_if_due
 from folkmark.jobs.queue import Lane, Queue
 from folkmark.jobs.running import run_next_job
-from folkmark.library import fetch_queue
+from folkmark.library import feeds, fetch_queue
 from folkmark.storage.database import current_settings, explain
 
 log = logging.getLogger(__name__)
@@ -37,12 +37,16 @@ _LANES: dict[Lane, _Work] = {
     "jobs": _Work(2, ledger.is_due, run_next_job),
     "new pages": _fetches(4, urgent=True),
     "backlog": _fetches(3, urgent=False),
-    "feeds": _Work(2, following.is_due, following.refresh_next),
+    "feeds": _Work(2, feeds.is_due, following.refresh_next),
 }
 
 
 class Worker:
-    """Huey's own consumer polls once for each thread, and writes to the queue even when idle."""
+    """Huey's own consumer does not serve here.
+
+    Its threads are one pool, which a backlog of slow pages would fill; its scheduler locks the
+    queue every second; and it logs a traceback at each poll of a queue that is away or damaged.
+    """
 
     def __init__(self, app: Flask) -> None:
         self._app = app
@@ -57,9 +61,7 @@ class Worker:
         """Until the process exits, which waits for nothing: work cut short is taken up again."""
         threading.Thread(target=self._keep_sweeping, daemon=True).start()
         while True:
-            if task := self._queue.take():
-                self._queue.huey.execute(task)
-            else:
+            if not self._queue.run_next():
                 time.sleep(_POLL_SECONDS)
 
     def _keep_sweeping(self) -> None:

@@ -1,29 +1,30 @@
 """The feeds that a user follows, and their entries. Nobody else ever sees either."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import Select, Text, bindparam, cast, func, select
 
 from folkmark import limits
 from folkmark.errors import InvalidInputError, NotFoundError
 from folkmark.formats import feeds as feed_format
+from folkmark.formats.markup import one_line
 from folkmark.formats.tagnames import clean_tags
-from folkmark.library.drafts import storable
+from folkmark.library import fetch_queue
 from folkmark.library.users import User
 from folkmark.pages.urls import parse_address
 from folkmark.storage.columns import now
-from folkmark.storage.database import execute, execute_many, read_pairs, writing
+from folkmark.storage.database import SERVER, execute, execute_many, read_pairs, writing
 from folkmark.storage.tables import bookmarks, copies, feed_entries, feeds
 from folkmark.storage.values import write_value
 
 ENTRIES_KEPT = 200
 """Per feed."""
-_SUMMARY_LENGTH = 1500
 _CATEGORIES = 12
+_NEWEST = (feed_entries.c.published.desc(), feed_entries.c.id.desc())
 
 
 class Feed(NamedTuple):
@@ -59,7 +60,7 @@ class OfferedFeed(NamedTuple):
     saves: int
 
 
-FEEDS = select(*feeds.c[Feed._fields])
+_FEEDS = select(*feeds.c[Feed._fields])
 
 
 def entries_version(user_id: int) -> str:
@@ -72,7 +73,7 @@ def add_feed(user: User, url: str, title: str = "") -> tuple[Feed, bool]:
     address = parse_address(url)
     own = feeds.c.user_id == user.id
     with writing(user.id):
-        if known := execute(FEEDS.where(own, feeds.c.url_key == address.key)).first():
+        if known := execute(_FEEDS.where(own, feeds.c.url_key == address.key)).first():
             return Feed(*known), False
         if execute(select(func.count()).where(own)).scalar_one() >= limits.FEEDS_PER_USER:
             raise InvalidInputError(
@@ -83,7 +84,7 @@ def add_feed(user: User, url: str, title: str = "") -> tuple[Feed, bool]:
             url=address.url,
             url_key=address.key,
             host=address.host,
-            title=_line(title) or address.host,
+            title=one_line(title)[: limits.TITLE_LENGTH] or address.host,
             failures=0,
             due=now(),
             **dict.fromkeys(("site_url", "etag", "last_modified", "error"), ""),
@@ -98,13 +99,13 @@ def remove_feed(user: User, feed_id: int) -> None:
 
 
 def get_feed(user: User, feed_id: int) -> Feed:
-    if row := execute(FEEDS.where(feeds.c.user_id == user.id, feeds.c.id == feed_id)).first():
+    if row := execute(_FEEDS.where(feeds.c.user_id == user.id, feeds.c.id == feed_id)).first():
         return Feed(*row)
     raise NotFoundError("You do not follow this feed.")
 
 
 def list_feeds(user: User) -> list[Feed]:
-    found = (Feed(*row) for row in execute(FEEDS.where(feeds.c.user_id == user.id)))
+    found = (Feed(*row) for row in execute(_FEEDS.where(feeds.c.user_id == user.id)))
     return sorted(found, key=lambda feed: (feed.title.casefold(), feed.id))
 
 
@@ -114,23 +115,14 @@ def record_check(feed: Feed, again_in: timedelta, **values: Any) -> None:
         execute(own.values(checked=now(), due=now() + again_in, **values))
 
 
-def store_entries(
-    feed: Feed, content: feed_format.Feed, tags_for: Callable[[str, str, str], list[str]]
-) -> None:
-    """Add the entries that are new, and keep the feed's newest.
-
-    `tags_for` is given the address, title and summary of each one that has no categories.
-    """
+def store_entries(feed: Feed, content: feed_format.Feed) -> None:
+    """Add the entries that are new, and keep the feed's newest."""
     own = feed_entries.c.feed_id == feed.id
     known = select(feed_entries.c.url_key).where(own)
     rows = {row["url_key"]: row for row in _entry_rows(feed, content.entries)}
     newest = sorted(rows.values(), key=lambda row: row["published"], reverse=True)[:ENTRIES_KEPT]
-    stored = set(execute(known).scalars())
-    newest = [row for row in newest if row["url_key"] not in stored]
-    for row in newest:
-        row["tags"] = row["tags"] or tags_for(row["url"], row["title"], row["summary"])
     with writing(feed.user_id):
-        about = {"title": _line(content.title) or feed.title, "site_url": _web(content.site_url)}
+        about = {"title": content.title or feed.title, "site_url": _web(content.site_url)}
         if not execute(feeds.update().where(feeds.c.id == feed.id).values(about)).rowcount:
             return
         stored = set(execute(known).scalars())
@@ -141,10 +133,23 @@ def store_entries(
             write_value(entries_version(feed.user_id), None, feed.user_id)
 
 
-_NEWEST = (feed_entries.c.published.desc(), feed_entries.c.id.desc())
-
-
 def newest_entries(user: User, limit: int, feed_id: int | None = None) -> list[FeedEntry]:
+    return _entries(_own_entries(user, feed_id).limit(limit))
+
+
+def entries_awaiting_tags(user: User, feed_id: int | None = None) -> list[FeedEntry]:
+    """Those without categories, until `tag_entries` has been given their tags, even none."""
+    return _entries(_own_entries(user, feed_id).where(cast(feed_entries.c.tags, Text) == "null"))
+
+
+def tag_entries(user: User, tags_by_id: Mapping[int, list[str]]) -> None:
+    update = feed_entries.update().where(feed_entries.c.id == bindparam("entry"))
+    with writing(user.id):
+        execute_many(update, [{"entry": key, "tags": tags} for key, tags in tags_by_id.items()])
+        write_value(entries_version(user.id), None, user.id)
+
+
+def _own_entries(user: User, feed_id: int | None) -> Select[*tuple[Any, ...]]:
     columns = [
         feeds.c.title if name == "feed_title" else feed_entries.c[name]
         for name in FeedEntry._fields
@@ -152,7 +157,28 @@ def newest_entries(user: User, limit: int, feed_id: int | None = None) -> list[F
     own = select(*columns).join_from(feed_entries, feeds).where(feeds.c.user_id == user.id)
     if feed_id is not None:
         own = own.where(feeds.c.id == feed_id)
-    return [FeedEntry(*row) for row in execute(own.order_by(*_NEWEST).limit(limit))]
+    return own.order_by(*_NEWEST)
+
+
+def _entries(query: Select[*tuple[Any, ...]]) -> list[FeedEntry]:
+    entries = map(FeedEntry._make, execute(query))
+    return [entry if entry.tags else entry._replace(tags=[]) for entry in entries]
+
+
+def lease_due_feed() -> Feed | None:
+    """Take the feed that has waited longest, so that no other worker does."""
+    ready = _FEEDS.where(feeds.c.due <= now(), fetch_queue.host_is_free(feeds.c.host))
+    with writing(SERVER):
+        row = execute(ready.order_by(feeds.c.due).limit(1)).first()
+        if row is None:
+            return None
+        execute(feeds.update().where(feeds.c.id == row.id).values(due=now() + fetch_queue.LEASE))
+        fetch_queue.rest_host(row.host)
+    return Feed(*row)
+
+
+def is_due() -> bool:
+    return execute(select(feeds.c.id).where(feeds.c.due <= now()).limit(1)).first() is not None
 
 
 def offered_feeds(user: User, limit: int = 8) -> list[OfferedFeed]:
@@ -165,8 +191,7 @@ def offered_feeds(user: User, limit: int = 8) -> list[OfferedFeed]:
     for host, addresses in execute(pages.where(own, bookmarks.c.host.in_(saves))):
         # A site's main feed is the one that most of its pages name; comment feeds differ by page.
         announced[host].update(address for address in addresses if _web(address))
-    followed = list_feeds(user)
-    taken = {parse_address(feed.url).key for feed in followed}
+    taken = set(execute(select(feeds.c.url_key).where(feeds.c.user_id == user.id)).scalars())
     offers = []
     for host, counts in announced.items():
         for url, _ in counts.most_common(1):
@@ -181,20 +206,16 @@ def _entry_rows(feed: Feed, entries: Iterable[feed_format.FeedEntry]) -> Iterabl
     for entry in entries:
         with suppress(InvalidInputError):
             address = parse_address(entry.url)
-            tags = clean_tags(map(storable, entry.categories))
+            tags = [tag for tag in clean_tags(entry.categories) if len(tag) <= limits.TAG_LENGTH]
             yield {
                 "feed_id": feed.id,
                 "url": address.url,
                 "url_key": address.key,
                 "published": min(entry.published or moment, moment),
-                "tags": [tag for tag in tags if len(tag) <= limits.TAG_LENGTH][:_CATEGORIES],
-                "title": _line(entry.title),
-                "summary": storable(entry.summary[:_SUMMARY_LENGTH]),
+                "tags": tags[:_CATEGORIES] or None,
+                "title": entry.title,
+                "summary": entry.summary,
             }
-
-
-def _line(text: str) -> str:
-    return " ".join(storable(text[: limits.TITLE_LENGTH]).split())
 
 
 def _web(url: str) -> str:

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
-from w3lib.encoding import html_to_unicode
-
 from folkmark import limits
 from folkmark.formats.markup import affordable_part, one_line, without_controls
 from folkmark.pages.maintext import main_text
@@ -34,15 +32,11 @@ def clean_fetched(fetched: Fetched) -> CleanPage:
 
         page = read_pdf(body)
     elif kind.startswith(_HTML_TYPES) or (not kind and b"<" in body[:64]):
-        return clean_html(_decode(fetched), fetched.url)
+        return clean_html(fetched.text(), fetched.url)
     elif kind.startswith(_TEXT_TYPES):
-        text = _decode(fetched)[: limits.PAGE_TEXT_LENGTH].replace("\r\n", "\n")
+        text = fetched.text()[: limits.PAGE_TEXT_LENGTH].replace("\r\n", "\n")
         page = CleanPage(text=without_controls(text).strip())
     return replace(page, title=page.title or _file_name(fetched.url))
-
-
-def _decode(fetched: Fetched) -> str:
-    return html_to_unicode(fetched.content_type, fetched.body, url=fetched.url)[1]
 
 
 def _file_name(url: str) -> str:

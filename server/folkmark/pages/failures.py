@@ -1,5 +1,6 @@
 """Why a page could not be had."""
 
+from datetime import timedelta
 from typing import Literal
 
 from folkmark.errors import FolkmarkError
@@ -15,10 +16,10 @@ unreadable: the answer is too large, never arrives at a page, or cannot be decod
 
 
 class FetchError(FolkmarkError):
-    """A failed fetch, with the seconds that the site asked us to wait, if it did."""
+    """A failed fetch, with the pause that the site asked for, if it did."""
 
-    def __init__(self, kind: FailureKind, message: str, retry_after: float | None = None) -> None:
+    def __init__(self, kind: FailureKind, message: str, pause: timedelta = timedelta()) -> None:
         super().__init__(message)
         self.kind: FailureKind = kind
         self.message = message
-        self.retry_after = retry_after
+        self.pause = pause

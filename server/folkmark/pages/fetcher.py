@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from datetime import timedelta
 from http.client import responses
 from typing import Any
 
@@ -13,8 +14,6 @@ from folkmark.formats.markup import one_line, web_address
 from folkmark.pages.connections import GuardedAdapter, Networks
 from folkmark.pages.failures import FailureKind, FetchError
 from folkmark.pages.page import Fetched
-
-__all__ = ["FetchError", "Fetched", "Fetcher"]
 
 FETCH_SECONDS = 30.0
 MOST_REDIRECTS = 10
@@ -100,11 +99,11 @@ def _check_status(response: requests.Response) -> None:
     raise FetchError(kind, f"{_MESSAGES[kind]} ({name}).", _retry_after(response))
 
 
-def _retry_after(response: requests.Response) -> float | None:
+def _retry_after(response: requests.Response) -> timedelta:
     with suppress(KeyError, ValueError, OverflowError, urllib3.exceptions.InvalidHeader):
-        seconds = urllib3.Retry().parse_retry_after(response.headers["Retry-After"])
-        return float(min(seconds, LONGEST_RETRY_SECONDS))
-    return None
+        rules = urllib3.Retry(retry_after_max=LONGEST_RETRY_SECONDS)
+        return timedelta(seconds=rules.parse_retry_after(response.headers["Retry-After"]))
+    return timedelta()
 
 
 def _read(url: str, response: requests.Response) -> Fetched:

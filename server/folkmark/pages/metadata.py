@@ -6,8 +6,8 @@ from bs4 import BeautifulSoup
 from bs4.filter import SoupStrainer
 
 from folkmark import limits
-from folkmark.formats.markup import one_line, web_address
-from folkmark.pages.page import CleanPage
+from folkmark.formats.markup import affordable_part, one_line, web_address
+from folkmark.pages.page import CleanPage, Fetched
 
 DESCRIPTION_LENGTH = 2000
 MOST_KEYWORDS = 50
@@ -50,6 +50,10 @@ def read_metadata(markup: str, url: str) -> CleanPage:
         keywords=tuple(keywords.values())[:MOST_KEYWORDS],
         feeds=_feeds(soup, url),
     )
+
+
+def announced_feeds(page: Fetched) -> tuple[str, ...]:
+    return read_metadata(affordable_part(page.text()), page.url).feeds
 
 
 def _head(markup: str) -> str:

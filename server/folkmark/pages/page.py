@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from w3lib.encoding import html_to_unicode
+
 
 @dataclass(frozen=True, slots=True)
 class Fetched:
@@ -16,6 +18,10 @@ class Fetched:
     body: bytes
     etag: str = ""
     last_modified: str = ""
+
+    def text(self) -> str:
+        """The body, decoded as a browser would."""
+        return html_to_unicode(self.content_type, self.body, url=self.url)[1]
 
 
 @dataclass(frozen=True, slots=True)
