@@ -1,4 +1,4 @@
-"""The store package as a temporary add-on in Firefox."""
+"""The packages as temporary add-ons in Firefox."""
 
 import pytest
 from marionette_driver.addons import Addons
@@ -28,6 +28,11 @@ PRESS_BUTTON = """
 """
 
 
+def sign_in(firefox):
+    firefox.find_element("name", "name").send_keys("ada")
+    firefox.find_element("name", "password").send_keys(PASSWORD, Keys.ENTER)
+
+
 def test_firefox_connects_and_saves_a_page_with_a_suggested_tag(server, member, tmp_path):
     teach(ada := member("ada", password=PASSWORD))
     (package := tmp_path / "folkmark.zip").write_bytes(build_package("firefox"))
@@ -39,8 +44,7 @@ def test_firefox_connects_and_saves_a_page_with_a_suggested_tag(server, member, 
         firefox.find_element("id", "connect").click()
         assert "127.0.0.1" in wait_for(lambda: firefox.in_interface(ALLOW), 30)
         firefox.switch_to_address("/sign-in")
-        firefox.find_element("name", "name").send_keys("ada")
-        firefox.find_element("name", "password").send_keys(PASSWORD, Keys.ENTER)
+        sign_in(firefox)
         firefox.switch_to_address(f"{server.url}/extension/connect")
         firefox.in_interface(SLEEP, addon)
         firefox.find_element("css selector", "[action$='/connect'] button").click()
@@ -60,3 +64,18 @@ def test_firefox_connects_and_saves_a_page_with_a_suggested_tag(server, member, 
     (saved,) = server.posted("/api/bookmarks/")
     assert (saved["title"], saved["tag_names"]) == ("Baking sourdough bread at home", [tag])
     assert "SECRET" not in saved["html"]
+
+
+def test_a_servers_copy_connects_from_the_page_that_handed_it_out(server, member, tmp_path):
+    member("ada", password=PASSWORD)
+    (package := tmp_path / "folkmark.zip").write_bytes(build_package("firefox", server.url))
+    with running_firefox(tmp_path / "profile") as firefox:
+        Addons(firefox).install(str(package), temp=True)
+        firefox.switch_to_address("/options.html")
+        firefox.switch_to_window(firefox.open("tab", focus=True)["handle"])
+        firefox.navigate(f"{server.url}/extension")
+        sign_in(firefox)
+        firefox.switch_to_address(f"{server.url}/extension")
+        firefox.find_element("css selector", "[action$='/connect'] button").click()
+        connected = firefox.find_element("css selector", "[data-connected]:not([hidden])")
+        assert "Connected as ada" in connected.text
