@@ -46,12 +46,9 @@ def test_equation_4_is_the_cosine_of_counts():
 
 
 def test_equation_5_multiplies_both_importances_and_the_cosine():
-    found = cf_text.similarities({"comet": 1, "orbit": 1}, TagIndex(TWO_PAGES), TagIndex(), 0)
-    assert found == pytest.approx(
-        {
-            "comet comet orbit": 43 / 72 * 7 / 12 * 3 / math.sqrt(10),
-            "orbit yeast": 43 / 72 * 25 / 36 * 1 / 2,
-        }
+    found, _ = cf_text.similarities({"comet": 1, "orbit": 1}, TagIndex(TWO_PAGES), TagIndex(), 0)
+    assert found.values == pytest.approx(
+        [43 / 72 * 7 / 12 * 3 / math.sqrt(10), 43 / 72 * 25 / 36 * 1 / 2]
     )
 
 
@@ -73,9 +70,9 @@ def test_equation_2_passes_through_zero_and_grows_on_a_large_library():
     large = grown_to(4000)
     assert discrimination(large, "python", "a7") == pytest.approx([249, 15 / 16])
     # RS is now far above 1, so δ lets through every page that shares the one word.
-    found = cf_text.similarities(count_words("python for cooks"), large, TagIndex(), 0.9)
-    assert len(found) == 4000
-    assert min(found.values()) > 1
+    found, _ = cf_text.similarities(count_words("python for cooks"), large, TagIndex(), 0.9)
+    assert len(found.faces) == 4000
+    assert found.values.min() > 1
 
 
 def test_a_tag_weighs_its_uses_plus_its_positions():
@@ -83,6 +80,12 @@ def test_a_tag_weighs_its_uses_plus_its_positions():
     assert scores(ask("cf-text", "comet", shared=shared)) == {
         "q": 3.6, "v": 3.1, "p": 2.0, "r": 1.6, "s": 1.4, "t": 1.2, "u": 1.1,
     }  # fmt: skip
+
+
+def test_every_tag_of_a_long_list_counts():
+    shared = saves_of((2, "comet", " ".join(f"t{n}" for n in range(40))), (3, "comet", "t39"))
+    found = scores(ask("cf-text", "comet", shared=shared, limit=50))
+    assert (len(found), found["t16"], found["t39"]) == (40, 1.1, 3.1)
 
 
 def test_tags_with_one_stem_merge_under_the_heaviest_real_spelling():

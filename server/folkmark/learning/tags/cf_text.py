@@ -2,41 +2,47 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from itertools import chain
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
-from folkmark.learning.arrays import Floats
+from folkmark.learning.arrays import Floats, Integers
 from folkmark.learning.stemming import stem
 from folkmark.learning.tags import reasons
 from folkmark.learning.tags.corpus import proportions
-from folkmark.learning.tags.index import Stored, TagIndex
+from folkmark.learning.tags.index import TagIndex
 from folkmark.learning.tags.query import Options, Query, Suggestion
 from folkmark.learning.tags.reading import Reading
 from folkmark.learning.tags.rows import MOST, Cells
 
-# In tenths, so that equal weights stay exactly equal.
-_POSITION_WEIGHTS = (10, 8, 6, 4, 2)
-_LATER_WEIGHT = 1
+# In tenths, so that equal weights stay exactly equal. The last holds for all later places.
+_POSITION_WEIGHTS = np.array([10, 8, 6, 4, 2, 1])
 
 
-def tag_weights(saves: Iterable[Stored]) -> dict[str, float]:
-    return _weigh(_count_uses(saves))
+class Similar(NamedTuple):
+    """Pages of one index."""
+
+    faces: Integers
+    values: Floats
 
 
-def _count_uses(saves: Iterable[Stored]) -> Counter[tuple[int, str]]:
-    """How often each tag stands at each place."""
-    return Counter(chain.from_iterable(enumerate(save.tags) for save in saves))
+class Votes:
+    """The tags on some of an index's saves."""
 
+    def __init__(self, index: TagIndex, slots: Integers | list[int]) -> None:
+        self._numbering = index.tags
+        self._places, self._tags = index.placed_tags(np.asarray(slots, np.intp))
 
-def _weigh(uses: Mapping[tuple[int, str], int]) -> dict[str, float]:
-    """Weight(t) = Freq(t) + Seq(t): section 3.1."""
-    tenths: dict[str, int] = {}
-    for (place, tag), count in uses.items():
-        position = _POSITION_WEIGHTS[place] if place < len(_POSITION_WEIGHTS) else _LATER_WEIGHT
-        tenths[tag] = tenths.get(tag, 0) + count * (10 + position)
-    return {tag: weight / 10 for tag, weight in tenths.items()}
+    def weights(self) -> dict[str, float]:
+        """Weight(t) = Freq(t) + Seq(t): section 3.1."""
+        tenths = np.bincount(self._tags, 10 + _POSITION_WEIGHTS.take(self._places, mode="clip"))
+        used = np.flatnonzero(tenths != 0)
+        names = map(self._numbering.names.__getitem__, used.tolist())
+        return dict(zip(names, (tenths[used] / 10).tolist(), strict=True))
+
+    def uses(self, tag: str) -> int:
+        return int(np.count_nonzero(self._tags == self._numbering.get(tag, 0)))
 
 
 def merge_stems(weights: Mapping[str, float]) -> dict[str, float]:
@@ -47,7 +53,7 @@ def merge_stems(weights: Mapping[str, float]) -> dict[str, float]:
         group = stem(tag)
         totals[group] += weight
         rival = heaviest.setdefault(group, tag)
-        if rival is not tag and (-weight, tag) < (-weights[rival], rival):
+        if rival is not tag and (round(weights[rival] - weight, 1), tag) < (0, rival):
             heaviest[group] = tag
     return {tag: round(totals[group], 1) for group, tag in heaviest.items()}
 
@@ -73,10 +79,10 @@ def page_cells(counts: Mapping[str, int]) -> Cells:
 
 def similarities(
     counts: Mapping[str, int], personal: TagIndex, community: TagIndex, delta: float
-) -> dict[str, float]:
+) -> tuple[Similar, Similar]:
     """Sim = RS(a) · RS(b) · cosine of each page that is above δ: equation 5.
 
-    The pages are those that the reader may know: all shared ones and their own, each once.
+    The pages are those that the reader may know: those that are theirs alone, and all shared.
     """
     shared = personal.pages.keys() & community.pages.keys()
     twice = [personal.pages[page][0].slot for page in shared]
@@ -94,11 +100,7 @@ def similarities(
         own, theirs = own[theirs > 0], theirs[theirs > 0]
         own_squares[own] = shared_squares[theirs] = own_squares[own] + shared_squares[theirs]
 
-    found: dict[str, float] = {}
-    for index, squares, skipped in (
-        (personal, own_squares, twice),
-        (community, shared_squares, []),
-    ):
+    def above_delta(index: TagIndex, squares: Floats, skipped: list[int]) -> Similar:
         discriminations = discrimination(squares)
         slots, cosines = index.corpus.cosines(dict(zip(counts, asked.counts.tolist(), strict=True)))
         # RS is a mean of WD, so the highest WD rules pages out before their words are read.
@@ -107,9 +109,31 @@ def similarities(
         slots, cosines = slots[possible], cosines[possible]
         values = asked_importance * index.corpus.importances(slots.tolist(), discriminations)
         values *= cosines
-        pages = [index.slots[slot].page for slot in slots[values > delta].tolist()]
-        found.update(zip(pages, values[values > delta].tolist(), strict=True))
-    return found
+        return Similar(slots[values > delta], values[values > delta])
+
+    return above_delta(personal, own_squares, twice), above_delta(community, shared_squares, [])
+
+
+def _text_branch(
+    query: Query, personal: TagIndex, community: TagIndex, options: Options
+) -> list[Votes]:
+    """Those of the other readers' saves of similar pages, and of the reader's own."""
+    own, shared = similarities(Reading(query.page).counts(), personal, community, options.delta)
+    # Each save's page, numbered by its shared face, or else by its own face after those.
+    after = len(community.slots) + 1
+    their_pages = community.faces[: len(community.slots)].copy()
+    own_pages = personal.faces[: len(personal.slots)] + after
+    for page in personal.pages.keys() & community.pages.keys():
+        saves = community.pages[page]
+        own_pages[[save.slot for save in personal.pages[page]]] = their_pages[saves[0].slot]
+        their_pages[[save.slot for save in saves if save.reader == query.reader]] = -1
+    their_pages[[save.slot for save in community.pages.get(query.page.key, ())]] = -1
+    pages = np.concatenate([their_pages, own_pages])
+    taggers = np.bincount(pages[pages >= 0], minlength=after + len(own_pages))
+    similar = np.concatenate([shared.faces, own.faces + after])
+    voting = np.isin(pages, similar[taggers[similar] > options.epsilon])
+    theirs, mine = map(np.flatnonzero, np.split(voting, [len(their_pages)]))
+    return [Votes(community, theirs), Votes(personal, mine)]
 
 
 def suggest(
@@ -117,24 +141,19 @@ def suggest(
 ) -> list[Suggestion]:
     """The algorithm of section 3.3."""
     saves = community.pages.get(query.page.key, [])
-    collaborative = len(saves) > options.epsilon
-    if not collaborative:
-        pages = similarities(Reading(query.page).counts(), personal, community, options.delta)
-        pages.pop(query.page.key, None)
-        saves = [s for p in pages for s in community.pages.get(p, ()) if s.reader != query.reader]
-        saves += chain.from_iterable(filter(None, map(personal.pages.get, pages)))
-        if options.epsilon:
-            taggers = Counter(save.page for save in saves)
-            saves = [save for save in saves if taggers[save.page] > options.epsilon]
-    uses = _count_uses(saves)
-    weights = merge_stems(_weigh(uses))
+    if len(saves) > options.epsilon:
+        votes, explain = [Votes(community, [save.slot for save in saves])], reasons.other_readers
+    else:
+        votes, explain = _text_branch(query, personal, community, options), reasons.similar_saves
+    unmerged: Counter[str] = Counter()
+    for each in votes:
+        unmerged.update(each.weights())
+    weights = merge_stems(unmerged)
     chosen = {stem(tag) for tag in query.chosen}
     best = heapq.nsmallest(query.limit + len(chosen), weights, key=lambda t: (-weights[t], t))
-    places = {place for place, _ in uses}
-    explain = reasons.other_readers if collaborative else reasons.similar_saves
     known = personal.vocabularies.get(query.reader, {})
     return [
-        Suggestion(tag, weights[tag], explain(sum(uses[p, tag] for p in places)), tag not in known)
+        Suggestion(tag, weights[tag], explain(sum(v.uses(tag) for v in votes)), tag not in known)
         for tag in best
         if stem(tag) not in chosen
     ][: query.limit]

@@ -92,6 +92,8 @@ class TagIndex:
         self.frequencies = np.zeros(len(self.words.names), np.int64)
         self.sizes = np.zeros(len(self.slots), np.float32)
         """How many terms each face has."""
+        self.faces = np.full(len(self.slots), -1, np.int32)
+        """The slot of each save's face; -1 in a free slot."""
         self._load_tags()
         self.corpus = self._load_pages()
 
@@ -134,6 +136,16 @@ class TagIndex:
         cells = np.flatnonzero(tags != 0)
         return cells // TAG_COLUMNS, tags[cells].astype(np.intp)
 
+    def placed_tags(self, slots: Integers) -> tuple[Integers, Integers]:
+        """For every tag on these saves, however many: its place in its save, and its number."""
+        rows = self.tag_rows.take(slots, axis=0)
+        cells = np.flatnonzero(rows != 0)
+        places, tags = [cells % TAG_COLUMNS], [rows.ravel()[cells].astype(np.intp)]
+        for slot in slots[rows[:, -1] != 0].tolist():
+            tags.append(self.tags.find(self.slots[slot].tags[TAG_COLUMNS:]))
+            places.append(np.arange(len(tags[-1])) + TAG_COLUMNS)
+        return np.concatenate(places), np.concatenate(tags)
+
     def _store(self, save: Save) -> Stored:
         reading = Reading(save.page)
         page = save.page.key
@@ -170,6 +182,8 @@ class TagIndex:
             if len(saves) > 1:
                 saves.sort(key=_WHEN)
             faces.append(saves[0] if len(saves) == 1 else self.face(page) or saves[0])
+            for save in saves:
+                self.faces[save.slot] = faces[-1].slot
         faces.sort(key=attrgetter("slot"))
         for batch in batches(len(faces), 8192):
             slots = np.array([face.slot for face in faces[batch]])
@@ -188,6 +202,7 @@ class TagIndex:
             self.slots.append(save)
         self.tag_rows = grown(self.tag_rows, len(self.slots))
         self.sizes = grown(self.sizes, len(self.slots))
+        self.faces = grown(self.faces, len(self.slots))
         self.uses = grown(self.uses, len(self.tags.names))
         self.named_uses = grown(self.named_uses, len(self.tags.names))
         self.users = grown(self.users, len(self.tags.names))
@@ -203,6 +218,7 @@ class TagIndex:
             self._enter(self.tagged.setdefault(tag, array("I")), save)
         face = self.face(save.page)
         insort(self.pages.setdefault(save.page, []), save, key=_WHEN)
+        self.faces[save.slot] = (face or save).slot
         self._change_face(face, self.face(save.page))
 
     def _unlink(self, save: Stored) -> None:
@@ -219,6 +235,7 @@ class TagIndex:
         self.uses[tags] -= 1
         self.named_uses[self.tags.find(save.named)] -= 1
         del self._saves[save.id]
+        self.faces[save.slot] = -1
         self._free.append(save.slot)
 
     def _change_face(self, old: Stored | None, new: Stored | None) -> None:
@@ -236,6 +253,7 @@ class TagIndex:
                 self._enter(self.holders.setdefault(term, array("I")), new)
             self.frequencies[terms] += 1
             self.sizes[new.slot] = len(terms)
+            self.faces[[save.slot for save in self.pages[new.page]]] = new.slot
             self.corpus.add(new.slot, new.counts)
 
     def _place(self, slots: "array[int]", save: Stored) -> int:

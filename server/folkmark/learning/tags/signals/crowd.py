@@ -33,7 +33,8 @@ def add_crowd(sheet: Sheet) -> dict[str, float]:
 
     shares = vote([1] * len(saves))
     sheet.write("crowd share", shares, nominate=25)
-    sheet.write("collaborative branch", cf_text.tag_weights(saves))
+    paper = cf_text.Votes(sheet.community, [save.slot for save in saves])
+    sheet.write("collaborative branch", paper.weights())
     sheet.candidates.update(heaviest({t: s for t, s in shares.items() if t in sheet.known}, 20))
 
     recent = {tag for save in sheet.personal.latest(_RECENT) for tag in save.tags}

@@ -89,4 +89,4 @@ def _text_branch(sheet: Sheet, neighbours: Neighbours) -> dict[str, float]:
         * cf_text.importance(cells, discriminations, len(saves))
         * (products / np.maximum(lengths, 1))
     )
-    return cf_text.tag_weights(saves[place] for place in np.flatnonzero(values > DEFAULT_DELTA))
+    return cf_text.Votes(index, neighbours.slots[:NEAREST][values > DEFAULT_DELTA]).weights()
