@@ -36,6 +36,12 @@ def test_views_separate_read_later_and_archive_but_a_search_finds_all(ada, clien
     assert titles(found) == ["Later tea", "Old tea", "Plain tea"]
 
 
+def test_sorting_by_title_ignores_letter_case_in_any_script(ada, client):
+    for number, title in enumerate(["Яблоко", "арбуз", "Вишня"]):
+        ada.save(f"https://a.example/{number}", title=title)
+    assert titles(client.page("/bookmarks", sort="title_asc")) == ["арбуз", "Вишня", "Яблоко"]
+
+
 def test_a_search_ranks_titles_first_and_marks_where_it_matched(ada, client):
     ada.save("https://a.example/1", title="The Samovar")
     ada.save("https://a.example/2", title="Second", description="A samovar from Tula")

@@ -132,7 +132,7 @@ def _draft(entry: Entry) -> Draft:
         title=entry.title,
         description=entry.description,
         notes=entry.notes,
-        tags=(*entry.tags, *(folder.replace(",", " ") for folder in entry.folders)),
+        tags=entry.all_tags,
         shared=bool(entry.shared),
         unread=entry.unread,
         archived=entry.archived,

@@ -17,7 +17,17 @@ from typing import Any, TypeVar
 import orjson
 from flask import Flask, current_app
 from flask_sqlalchemy import SQLAlchemy
-from sqlalchemy import Connection, CursorResult, Executable, Table, event, func, make_url, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    CursorResult,
+    Executable,
+    Table,
+    event,
+    func,
+    make_url,
+    select,
+)
 from sqlalchemy.exc import SQLAlchemyError
 
 from folkmark.errors import FolkmarkError
@@ -112,6 +122,11 @@ def connection() -> Connection:
 
 def is_sqlite() -> bool:
     return current_settings().database_url.startswith("sqlite")
+
+
+def lower_case(text: ColumnElement[str]) -> ColumnElement[str]:
+    """In every script. SQLite's own `lower` knows only ASCII."""
+    return func.lower_case(text) if is_sqlite() else func.lower(text)
 
 
 def execute(statement: Executable, parameters: Parameters = None) -> CursorResult[*tuple[Any, ...]]:
@@ -230,6 +245,7 @@ def _from_json(stored: str | bytes | float) -> Any:
 
 
 def _prepare_sqlite(link: sqlite3.Connection, _record: object) -> None:
+    link.create_function("lower_case", 1, str.lower, deterministic=True)
     for pragma in _SQLITE_PRAGMAS:
         link.execute(f"PRAGMA {pragma}")
     # When two processes switch a new file to WAL, SQLite fails one of them instead of waiting.

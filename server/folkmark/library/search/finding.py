@@ -23,7 +23,7 @@ from folkmark.library.search.conditions import ClusterTags, Conditions, names_id
 from folkmark.library.search.index import PARTS, Part
 from folkmark.library.search.query import Node, Words, parse, sought_words
 from folkmark.library.users import User
-from folkmark.storage.database import COMMUNITY, execute
+from folkmark.storage.database import COMMUNITY, execute, lower_case
 from folkmark.storage.tables import bookmarks
 
 Sort = Literal[
@@ -143,7 +143,7 @@ def _ids(search: Search, conditions: list[ColumnElement[bool]]) -> Select[int]:
     key: ColumnElement[Any] = _modified(search) if field == "modified" else bookmarks.c.added
     if field == "title":
         title = SHARED_TITLE if search.view == "shared" else bookmarks.c.title
-        key = func.lower(func.coalesce(func.nullif(title, ""), bookmarks.c.url))
+        key = lower_case(func.coalesce(func.nullif(title, ""), bookmarks.c.url))
     order = (key, bookmarks.c.id) if direction == "asc" else (key.desc(), bookmarks.c.id.desc())
     return select(bookmarks.c.id).where(*conditions).order_by(*order)
 
