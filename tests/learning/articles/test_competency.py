@@ -112,5 +112,26 @@ def test_the_sparse_code_agrees_with_a_transcription_of_the_paper(seed):
     expected = transcription(saves + entries, 1, d)
     assert {r.key: r.score for r in found} == pytest.approx(expected)
     assert {r.key: r.evidence.score for r in found} == pytest.approx(expected)
-    short = ask("competency", saves, d=d, limit=3, feeds=ArticleIndex(entries))
+    short = ask("competency", saves, d=d, limit=3, feeds=ArticleIndex(entries), capped=False)
     assert [r.score for r in short] == pytest.approx(sorted(expected.values())[::-1][:3])
+
+
+def test_one_account_cannot_fill_a_list_and_the_scores_stay_the_papers():
+    honest = [(reader, f"p{reader}-{n}", "cat car pie") for reader in range(2, 9) for n in range(5)]
+    junk = [(666, f"junk{n}", "cat car van") for n in range(10_000)]
+    saves = saves_of((1, "own", "cat car"), *honest, *junk, (666, "breadth", "pie"))
+    uncapped = ask("competency", saves, clusters=TOPICS, limit=20_000, capped=False, d=1)
+    scores = {each.key: each.score for each in uncapped}
+    flooded = ask("competency", saves, clusters=TOPICS, capped=False, d=1)
+    assert sum(each.key.startswith("junk") for each in flooded) >= 19
+    capped = ask("competency", saves, clusters=TOPICS, d=1)
+    assert len(capped) == 20
+    assert sum(not each.key.startswith("p") for each in capped) == 1
+    assert [each.score for each in capped] == [scores[each.key] for each in capped]
+
+
+def test_a_capped_list_is_filled_when_one_reader_has_all_the_pages():
+    saves = saves_of((1, "own", "cat"), *((2, f"p{n}", "cat car") for n in range(900)))
+    assert ask("competency", saves, clusters=TOPICS) == ask(
+        "competency", saves, clusters=TOPICS, capped=False
+    )

@@ -10,16 +10,18 @@ from folkmark.learning.articles.asking import Asking
 from folkmark.learning.articles.index import fingerprint
 from folkmark.learning.articles.postings import ratio, sums
 from folkmark.learning.articles.request import Pick
+from folkmark.learning.articles.variety import best_within_reader_quota
 
 
 def competency(asking: Asking) -> list[Pick]:
-    """Pitsilis and Wang, equation 7."""
-    model = asking.competency
-    found = [
-        (crowd.index.pages.names[page], scores.item(page))
-        for crowd, (scores, _) in zip(model.crowds, model.scores(), strict=True)
-        for page in asking.best_pages(crowd.index, scores, asking.request.limit).tolist()
-    ]
+    """Pitsilis and Wang, equation 7. The asker chose their feeds, so those are never capped."""
+    model, found = asking.competency, []
+    for crowd, scores in zip(model.crowds, model.scores(), strict=True):
+        if asking.request.capped and crowd.index is asking.community:
+            pages = best_within_reader_quota(asking, scores)
+        else:
+            pages = asking.best_pages(crowd.index, scores, asking.request.limit)
+        found += [(crowd.index.pages.names[page], scores.item(page)) for page in pages.tolist()]
     found.sort(key=lambda pair: (-np.float32(pair[1]), fingerprint(pair[0])))
     del found[asking.request.limit :]
     picks = []

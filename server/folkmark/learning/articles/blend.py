@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from folkmark.learning.arrays import Floats, Integers
+from folkmark.learning.arrays import Integers
 from folkmark.learning.articles import reasons
 from folkmark.learning.articles.asking import Asking
-from folkmark.learning.articles.neighbours import FULL_VOICE
 from folkmark.learning.articles.request import Pick
 from folkmark.learning.articles.signals import SIGNALS, Description
-from folkmark.learning.articles.variety import Quota, choose
+from folkmark.learning.articles.variety import Quota, choose, reader_quota
 from folkmark.learning.ranker import shipped_ranker
 
 RANKER_FILE = "articles.npz"
@@ -16,7 +15,6 @@ RANKER_FILE = "articles.npz"
 # Shares of a list.
 _ONE_SITE = 1 / 3
 _ONE_TOPIC = 3 / 4
-_ONE_STRANGER = 1 / 5
 
 
 def blend(asking: Asking) -> list[Pick]:
@@ -41,16 +39,10 @@ def blend(asking: Asking) -> list[Pick]:
 
 
 def _quotas(asking: Asking, found: Description, order: Integers) -> list[Quota]:
-    limit, near = asking.request.limit, found.near
-    # A page with one saver rests on that reader's word alone. Readers earn more of a list by the
-    # share of their saves that the asker has too, which saving a great many pages only lowers.
-    sole = found.sole_savers()[order]
-    size = near.sizes[sole]
-    trust: Floats = _ONE_STRANGER * FULL_VOICE / np.maximum(size, FULL_VOICE)
-    trust += 10 * near.overlap[sole] / np.maximum(size, 1)
+    index, limit, pages = asking.community, asking.request.limit, found.pages[order]
     return [
-        Quota(sole, limit * trust),
-        Quota(asking.community.page_site[found.pages[order]], limit * _ONE_SITE),
+        reader_quota(index, found.near, pages, limit),
+        Quota(index.page_site[pages], limit * _ONE_SITE),
         Quota(found.topics()[order], limit * _ONE_TOPIC),
     ]
 

@@ -36,7 +36,7 @@ class Crowd:
         """Equation 6 times the diversity: each save's term in the sum of equation 7."""
         readers = self.index.reader[rows].astype(np.intp)
         voice = self.diversity * self.others
-        votes = ratio((1 - d) * voice, self.memberships.vocabulary)[readers]
+        votes: Floats = ratio((1 - d) * voice, self.memberships.vocabulary)[readers]
         votes *= self.index.tag_count[rows]
         votes += (d * self.similarity * voice)[readers]
         return votes
@@ -78,8 +78,8 @@ class Competency:
         diversity = ((table.sizes >= median) & (table.vocabulary > 0)).astype(np.intp)
         return Crowd(index, table, others, similarity, diversity, common)
 
-    def scores(self) -> list[tuple[Floats, Floats]]:
-        """Equation 7 and its m for each page slot of each crowd.
+    def scores(self) -> list[Floats]:
+        """Equation 7 for each page slot of each crowd.
 
         A feed's page that the community has too stands with the community alone.
         """
@@ -97,7 +97,7 @@ class Competency:
             for community_total, feed_total in zip(totals[0], feed_totals, strict=True):
                 community_total[shared[both]] += feed_total[both]
                 feed_total[both] = 0
-        return [(ratio(votes, savers), savers) for votes, savers in totals]
+        return [ratio(votes, savers) for votes, savers in totals]
 
     def evidence(self, keys: Sequence[str]) -> list[Evidence]:
         """The account of each of these pages, none of which the asker has saved."""

@@ -34,6 +34,8 @@ class Request:
     """Entries of the feeds that the asker follows, each feed with a negative reader id."""
     seed: int = 0
     """For the `random` method."""
+    capped: bool = True
+    """Whether `competency` limits the pages that rest on one reader. The paper does not."""
 
 
 @dataclass(frozen=True, slots=True)

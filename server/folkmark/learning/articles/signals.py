@@ -55,10 +55,6 @@ class Description:
         """Shape (pages, SIGNALS)."""
         return np.array([self.signals[name] for name in SIGNALS], np.float32).T
 
-    def sole_savers(self) -> Integers:
-        """The reader slot of each page's only saver, or -1 where it has several."""
-        return np.where(self._savers == 1, self._readers[self._starts], -1)
-
     def topics(self) -> Integers:
         """The column of the cluster that holds more than half of each page's tags, or -1."""
         sample = np.flatnonzero(np.arange(len(self._rows)) - self._starts[self._places] < 4)
