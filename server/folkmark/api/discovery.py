@@ -1,5 +1,6 @@
 """Endpoints for tag suggestions, recommendations and clusters."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import BaseModel, Field
@@ -63,7 +64,7 @@ class RecommendationObject(TypedDict):
 class ClusterObject(TypedDict):
     id: int
     name: str
-    tags: list[str]
+    tags: Sequence[str]
     member: bool
 
 

@@ -24,12 +24,11 @@ from folkmark.storage.values import read_value, write_value
 _NAME_SEPARATOR = " · "
 
 
-@dataclass(frozen=True, slots=True)
-class Cluster:
+class Cluster(NamedTuple):
     id: int
     """Negative for a cluster that only this user sees."""
     name: str
-    tags: list[str]
+    tags: Sequence[str]
     """Most used first, and possibly cut short."""
     uses: Sequence[view.TagUse]
     """For all of its tags, in the same order: their shared uses and the user's own."""
@@ -81,21 +80,23 @@ class Viewpoint:
     given_names: dict[str, str]
 
     def presented(self, found: Sequence[view.Cluster], tags: int | None = None) -> list[Cluster]:
-        shown = [[use.tag for use in cluster.tags[:tags]] for cluster in found]
-        keys = [key for each in (*shown, *(cluster.name for cluster in found)) for key in each]
-        spell = Spellings(self.user, keys).__getitem__
-        return [
-            Cluster(
-                cluster.id,
-                self.given_names.get(str(cluster.id))
-                or _NAME_SEPARATOR.join(map(spell, cluster.name)),
-                list(map(spell, tag_keys)),
-                cluster.tags,
-                cluster.private,
-                cluster.weight,
+        if tags is None:
+            spelled = Spellings.of_every_tag(self.user)
+        else:
+            keys = [key for each in found for key in (*each.name, *each.keys[:tags])]
+            spelled = Spellings(self.user, keys)
+        # Few clusters have a tag that is not spelled as it is keyed.
+        respelled = self.clusters.holding(key for key, name in spelled.items() if name != key)
+        clusters = []
+        for cluster in found:
+            name, shown = cluster.name, cluster.keys[:tags]
+            if cluster.id in respelled:
+                name, shown = (tuple(map(spelled.get, keys, keys)) for keys in (name, shown))
+            title = self.given_names.get(str(cluster.id)) or _NAME_SEPARATOR.join(name)
+            clusters.append(
+                Cluster(cluster.id, title, shown, cluster.tags, cluster.private, cluster.weight)
             )
-            for cluster, tag_keys in zip(found, shown, strict=True)
-        ]
+        return clusters
 
     def topics(self, limit: int, tags: int) -> Topics:
         found = self.clusters.memberships(limit)
@@ -156,20 +157,16 @@ def get_topic(user: User, cluster_id: int, tags: int | None, bookmarks: int) -> 
     return Topic(cluster, search.query, find_bookmarks(user, search, bookmarks), shared)
 
 
-def cluster_tags(user: User, name: str) -> list[str]:
+def cluster_tags(user: User, name: str) -> Sequence[str]:
     """For the search `cluster:NAME`: the keys of the cluster with this id, name or tag."""
     wanted = name.casefold()
     with viewpoint(user, None) as seen:
-        _, _, own = mappings = seen.clusters.mappings()
         named = [int(key) for key, given in seen.given_names.items() if given.casefold() == wanted]
-        tag = wanted.partition(_NAME_SEPARATOR)[0]
-        # A stored grouping can hold a tag that is no longer shared.
-        visible = tag in own or seen.community.usage.count(tag)
-        holding = [mapping[tag] for mapping in reversed(mappings) if visible and tag in mapping]
+        holding = seen.clusters.holding([wanted.partition(_NAME_SEPARATOR)[0]])
         numbered = [int(name)] if re.fullmatch(r"-?[0-9]{1,15}", name) else []
         for cluster_id in (*numbered, *named, *holding):
             if found := seen.clusters.get(cluster_id):
-                return [use.tag for use in found.tags]
+                return found.keys
     raise InvalidInputError("q", f"No cluster is named “{name}” or holds such a tag.")
 
 

@@ -1,7 +1,7 @@
 """Gives tag keys their display spellings: the user's own, and otherwise lower case."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 
 from sqlalchemy import bindparam, exists, select
 
@@ -9,7 +9,7 @@ from folkmark.formats.tagnames import tag_key
 from folkmark.library.bookmarks import IS_SHARED
 from folkmark.library.users import User
 from folkmark.storage.database import batches, execute, read_pairs
-from folkmark.storage.tables import bookmark_tags, bookmarks, tags
+from folkmark.storage.tables import ODDLY_SPELLED, bookmark_tags, bookmarks, tags
 
 _QUOTED = re.compile("(?<=“)[^“”]+(?=”)")
 _FEW = 500
@@ -19,7 +19,7 @@ _OWN = select(tags.c.key, tags.c.name).where(tags.c.user_id == bindparam("user_i
 _SOME_OWN = _OWN.where(_ASKED)
 _SHARED = (
     select(tags.c.key, tags.c.name)
-    .where(_ASKED, tags.c.name != tags.c.key)
+    .where(ODDLY_SPELLED)
     .where(
         exists().where(
             bookmark_tags.c.tag_id == tags.c.id,
@@ -28,6 +28,7 @@ _SHARED = (
         )
     )
 )
+_SOME_SHARED = _SHARED.where(_ASKED)
 
 
 class Spellings(dict[str, str]):
@@ -41,16 +42,35 @@ class Spellings(dict[str, str]):
             return
         own = _SOME_OWN if len(wanted) <= _FEW else _OWN
         self.update(read_pairs(own, {"user_id": user.id, "keys": list(wanted)}))
-        # Case folding loses letters such as ß and ς, which lower case keeps.
-        lossy = [key for key in wanted if key not in self and ("ss" in key or not key.isascii())]
+        lossy = {key for key in wanted if key not in self and _may_have_lost_letters(key)}
         for batch in batches(lossy):
+            self._restore_letters(sorted(execute(_SOME_SHARED, {"keys": batch}).all()))
+        if lossy:
             words = ((tag_key(word), word) for word in re.findall(r"[\w-]+", page))
-            for key, name in (*sorted(execute(_SHARED, {"keys": batch}).all()), *words):
-                if key in wanted and name.lower() != key and tag_key(name.lower()) == key:
-                    self.setdefault(key, name.lower())
+            self._restore_letters((key, word) for key, word in words if key in lossy)
+
+    @classmethod
+    def of_every_tag(cls, user: User) -> "Spellings":
+        """Without going through the community's tags, nearly all of which are spelled as keyed."""
+        spellings = cls(user, ())
+        spellings.update(read_pairs(_OWN, {"user_id": user.id}))
+        spellings._restore_letters(sorted(execute(_SHARED).all()))
+        return spellings
+
+    def _restore_letters(self, names: Iterable[Sequence[str]]) -> None:
+        """From pairs of a key and a name; the first name of a key counts."""
+        for key, name in names:
+            lower = name.lower()
+            if lower != key and tag_key(lower) == key and _may_have_lost_letters(key):
+                self.setdefault(key, lower)
 
     def __missing__(self, key: str) -> str:
         return key
 
     def sentence(self, reason: str) -> str:
         return _QUOTED.sub(lambda quoted: self[quoted[0]], reason)
+
+
+def _may_have_lost_letters(key: str) -> bool:
+    """Case folding loses letters such as ß and ς, which lower case keeps."""
+    return "ss" in key or not key.isascii()

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Integer, LargeBinary, Table
+from sqlalchemy import JSON, Boolean, Column, ForeignKey, Index, Integer, LargeBinary, Table, text
 
 from folkmark.storage.columns import Id, Moment, Words
 from folkmark.storage.database import db
@@ -102,6 +102,16 @@ tags = _numbered(
     _required("added", Moment),
     Index("tags_by_key", "key", "user_id", unique=True),
     Index("tags_by_user", "user_id", "id"),
+)
+# Holds for every name whose lower case is not its key, and for few others. PostgreSQL's lower()
+# does not know that a word's last sigma is written differently.
+ODDLY_SPELLED = text("lower(replace(name, 'Σ', 'ς')) != key")
+Index(
+    "tags_oddly_spelled",
+    tags.c.key,
+    tags.c.name,
+    sqlite_where=ODDLY_SPELLED,
+    postgresql_where=ODDLY_SPELLED,
 )
 
 bookmark_tags = Table(

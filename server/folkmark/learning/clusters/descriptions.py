@@ -29,6 +29,8 @@ class Cluster:
     """Its most used tags, no two of them spellings of one."""
     tags: tuple[TagUse, ...]
     """The most used first."""
+    keys: tuple[str, ...]
+    """Those of `tags` alone, which a list of every cluster need not then pick out each time."""
     private: bool
     """Whether no other reader sees it."""
     weight: int
@@ -90,7 +92,8 @@ class Descriptions:
                 insort(uses, use, key=_by_use)
         weight = self.partition.weights[cluster] if self._community else 0
         private = cluster not in self._shared.members
-        return Cluster(cluster, _name(uses), tuple(uses), private, weight)
+        keys = tuple(use.tag for use in uses)
+        return Cluster(cluster, _name(keys), tuple(uses), keys, private, weight)
 
     def _use(self, tag: str, cluster: int) -> TagUse | None:
         shared = standing = own = 0
@@ -105,10 +108,10 @@ def _by_use(use: TagUse) -> tuple[int, int, str]:
     return -use.standing, -max(use.shared, use.own), use.tag
 
 
-def _name(uses: Iterable[TagUse]) -> tuple[str, ...]:
+def _name(tags: Iterable[str]) -> tuple[str, ...]:
     name: dict[str, str] = {}
-    for use in uses:
-        name.setdefault(spelling(use.tag), use.tag)
+    for tag in tags:
+        name.setdefault(spelling(tag), tag)
         if len(name) == NAME_TAGS:
             break
     return tuple(name.values())

@@ -51,6 +51,12 @@ class ReaderClusters:
         shared = self._shared.weights
         return len(shared) + sum(cluster not in shared for cluster in self._own.weights)
 
+    def holding(self, tags: Iterable[str]) -> set[int]:
+        """The clusters of those tags that the reader or the community uses now."""
+        self._own.catch_up()
+        own, shared = self._own.cluster_of, self._shared.cluster_of
+        return {cluster for tag in tags if (cluster := own.get(tag) or shared.get(tag))}
+
     def get(self, cluster: int) -> Cluster | None:
         self._descriptions.catch_up()
         return self._descriptions.get(cluster)
@@ -78,7 +84,7 @@ class ReaderClusters:
         own.catch_up()
         met = []
         for cluster in clusters:
-            used = (use.tag for use in cluster.tags if use.tag in own.cluster_of)
+            used = filter(own.cluster_of.__contains__, cluster.keys)
             company = chain.from_iterable(
                 own.usage.companions(tag, PROFILE_SAVES).elements()
                 for tag in islice(used, PROFILE_TAGS)

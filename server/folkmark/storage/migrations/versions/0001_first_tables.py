@@ -184,6 +184,10 @@ def upgrade() -> None:
     )
     op.create_index("tags_by_key", "tags", ["key", "user_id"], unique=True)
     op.create_index("tags_by_user", "tags", ["user_id", "id"])
+    odd = sa.text("lower(replace(name, 'Σ', 'ς')) != key")
+    op.create_index(
+        "tags_oddly_spelled", "tags", ["key", "name"], sqlite_where=odd, postgresql_where=odd
+    )
     op.create_table(
         "tokens",
         sa.Column("id", ID, nullable=False),
