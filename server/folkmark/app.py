@@ -11,7 +11,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from werkzeug.routing import IntegerConverter
 
 from folkmark import limits
-from folkmark.api.endpoints import problem_response
+from folkmark.api.answers import problem_response
 from folkmark.api.mounting import is_api_request, mount_api
 from folkmark.api.problems import describe
 from folkmark.jobs.queue import start_job

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from flask import request
 from sqlalchemy.exc import DatabaseError, IntegrityError, InterfaceError, TimeoutError
-from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
 
 from folkmark import limits
 from folkmark.errors import FolkmarkError, InvalidInputError, NotFoundError, TooManyAttemptsError
@@ -34,6 +34,8 @@ def describe(error: Exception) -> Problem:
         case RequestEntityTooLarge():
             megabytes = (request.max_content_length or 0) // limits.MEGABYTE
             return Problem(413, f"This is too large to accept. The limit is {megabytes} MB.")
+        case NotFound():
+            return Problem(404, "There is nothing at this address.")
         case HTTPException():
             headers = tuple(pair for pair in error.get_headers() if pair[0] != "Content-Type")
             return Problem(error.code or 500, error.description or error.name, headers=headers)
