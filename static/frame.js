@@ -1,4 +1,4 @@
-// The conveniences of every page: the search key, menus, copying, confirming and job progress.
+// The conveniences of every page: menus, copying, confirming and job progress.
 
 const POLL_MILLISECONDS = 700;
 
@@ -9,17 +9,9 @@ function closeMenus(except) {
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") {
-    event.target.closest("details.menu[open]")?.querySelector("summary").focus();
-    closeMenus(null);
-  }
-  const typing = event.target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
-  const search = document.getElementById("search");
-  if (event.key === "/" && search && !typing && !event.ctrlKey && !event.metaKey) {
-    event.preventDefault();
-    search.focus();
-    search.select();
-  }
+  if (event.key !== "Escape") return;
+  event.target.closest("details.menu[open]")?.querySelector("summary").focus();
+  closeMenus(null);
 });
 
 document.addEventListener("focusin", (event) => closeMenus(event.target));

@@ -17,7 +17,8 @@ function move(step) {
 
 function targetOf(key) {
   const named = [...document.querySelectorAll("[data-key]")].filter((e) => e.dataset.key === key);
-  const within = (row) => named.find((element) => element.closest("[data-row]") === row);
+  // The last, so that a page's own search box wins over the masthead's.
+  const within = (row) => named.findLast((element) => element.closest("[data-row]") === row);
   const general = Object.hasOwn(EVERYWHERE, key) && document.querySelector(EVERYWHERE[key]);
   return within(currentRow()) ?? within(null) ?? general;
 }
@@ -35,13 +36,14 @@ document.addEventListener("keydown", (event) => {
   // A held key must not delete one bookmark after another.
   if (!element || event.repeat) return;
   event.preventDefault();
-  if (element.matches(TYPED_INTO)) element.focus();
-  else element.click();
+  if (!element.matches(TYPED_INTO)) return element.click();
+  element.focus();
+  if (element.type === "search") element.select();
 });
 
 // An edit loads the list again. Come back to the same spot.
 document.addEventListener("submit", (event) => {
-  if (!event.target.closest(".shelf, .flash")) return;
+  if (!event.target.closest(".shelf, .flash, form:has(.proposals)")) return;
   const place = { page: location.href, top: scrollY, row: rows.indexOf(currentRow()) };
   sessionStorage.setItem(PLACE, JSON.stringify(place));
 });

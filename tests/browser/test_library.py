@@ -136,3 +136,23 @@ def test_a_note_typed_before_the_sign_in_ended_is_there_after_signing_in(page, m
     (now,) = cora.results("/api/bookmarks/")
     assert (now["description"], now["notes"]) == ("Typed\nslowly", "Newer")
     page.errors[:] = [line for line in page.errors if "status of 40" not in line]
+
+
+def test_right_to_left_text_is_laid_out_from_the_right(page, ada):
+    text = "מדריך למתחילים: Python 3.13 ועוד."
+    ada.save("https://a.example/", title=text, description=text, notes=text)
+    sign_in(page, ada)
+    page.goto("/bookmarks")
+    for part in (".entry-title", ".excerpt:not(.note)", ".note"):
+        expect(page.locator(part)).to_have_css("direction", "rtl")
+
+
+def test_a_phone_narrows_by_tag_without_scrolling_past_the_list(page, tea_drinker):
+    for number in range(30):
+        tea_drinker.save(f"https://b.example/{number}", "bridges")
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto("/bookmarks")
+    chip = page.get_by_role("link", name="oolong 4").first
+    expect(chip).to_be_in_viewport()
+    chip.click()
+    expect(page.locator("[data-row]")).to_have_count(4)

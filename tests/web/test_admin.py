@@ -117,3 +117,11 @@ def test_reloading_the_page_of_a_new_secret_neither_makes_another_nor_shows_it(
     assert secret not in str(reloaded)
     with client.session_transaction() as session:
         assert secret not in str(session)
+
+
+@pytest.mark.parametrize(("host", "warned"), [("127.0.0.1:8420", True), ("marks.example", False)])
+def test_an_invitation_that_only_this_computer_can_open_says_so(client, host, warned):
+    here = client.post("/admin/users").location
+    cookie = client.get_cookie("folkmark").value
+    client.set_cookie("folkmark", cookie, domain=host.partition(":")[0])
+    assert ("this computer only" in client.get(f"http://{host}{here}").text) == warned

@@ -3,7 +3,7 @@ import pytest
 from folkmark.jobs.fetching import fetch_next
 from folkmark.jobs.leaving import remove_account
 from folkmark.storage.database import execute
-from folkmark.storage.tables import host_turns, stored_values
+from folkmark.storage.tables import bookmarks, host_turns, stored_values
 from tests.support.pages import signed_in, soup
 
 
@@ -157,3 +157,12 @@ def test_the_link_check_says_when_fetching_is_off(ada, client):
     ada.save("https://a.example/")
     assert "turned off" in client.page("/links").select_one(".notice").text
     assert client.post("/links").status_code == 400
+
+
+def test_the_links_page_shows_a_page_at_a_time(app, ada, client):
+    for number in range(35):
+        ada.save(f"https://a.example/{number}")
+    with app.app_context():
+        execute(bookmarks.update().values(link_state="gone"))
+    assert [len(client.page("/links", page=n).select(".entries li")) for n in (1, 2)] == [30, 5]
+    assert client.get("/links/progress").json["total"] == 35

@@ -1,5 +1,7 @@
 """The admin's pages: recomputing, the methods' settings, users and invitations."""
 
+from urllib.parse import urlsplit
+
 from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 from werkzeug.exceptions import Forbidden
@@ -13,12 +15,13 @@ from folkmark.library.preferences import change_method_settings, method_settings
 from folkmark.library.users import User, get_user, list_users, set_admin
 from folkmark.web.access import me
 from folkmark.web.forms import refused
-from folkmark.web.parameters import paged, text
+from folkmark.web.parameters import paged_list, text
 from folkmark.web.returning import secret_to_show, show_once, tell
 
 blueprint = Blueprint("admin", __name__, url_prefix="/admin")
 
 _PER_PAGE = 50
+_THIS_COMPUTER = ("localhost", "127.0.0.1", "::1")
 
 
 @blueprint.before_request
@@ -61,9 +64,10 @@ def users() -> str:
     return render_template(
         "admin/users.html",
         users={user.id: user for user in everyone},
-        page=paged(lambda limit, offset: (len(everyone), everyone[offset:][:limit]), _PER_PAGE),
+        page=paged_list(everyone, _PER_PAGE),
         invitations=invitations.list_invitations(),
         shown=secret_to_show(),
+        local=urlsplit(request.host_url).hostname in _THIS_COMPUTER,
     )
 
 

@@ -46,7 +46,7 @@ def index() -> str:
 def save() -> Response:
     """Adds no tags: those on show are other readers', and the user has not chosen them."""
     url, title, description = (request.form.get(name, "") for name in ("url", "title", "about"))
-    # The description is not on show, and may be from a private feed, so others do not get it.
+    # The description is shown only in part, and may be from a private feed, so others get none.
     draft = Draft(url, title, description, unread=True, mode=Mode.MERGE, unseen=(None, ""))
     saved = save_page(me(), draft).bookmark
     message = "Saved to read later, and shared." if saved.shared else "Saved to read later."

@@ -24,17 +24,15 @@ from folkmark.library.bookmarks import (
 )
 from folkmark.library.drafts import Draft, Mode
 from folkmark.library.revising import ConflictError, Version, revise_bookmark, version_of
-from folkmark.library.tags import used_tags
 from folkmark.pages.page import CleanPage
 from folkmark.web.access import me
 from folkmark.web.forms import refused, resumable
-from folkmark.web.parameters import text, texts, whole_number
+from folkmark.web.parameters import text, typed_tags, whole_number
 from folkmark.web.returning import local_address, referring_page, tell
 
 blueprint = Blueprint("editing", __name__)
 
 _BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
-_COMPLETIONS = 8
 _VERSION = TypeAdapter(Version)
 _DELETED = "This bookmark is no longer in your library. Save to add it again."
 
@@ -106,17 +104,6 @@ def preview() -> dict[str, Any]:
         "unreachable": page is None,
         "offers": offered(_offers(draft, stored, page)),
     }
-
-
-@blueprint.get("/tags/complete")
-def complete() -> list[dict[str, Any]]:
-    found = used_tags(me(), containing=text("q")[: limits.TAG_LENGTH], limit=_COMPLETIONS)
-    return [{"name": tag.name, "uses": tag.uses} for tag in found]
-
-
-def typed_tags() -> list[str]:
-    """Those in the field, then the suggestions that are ticked."""
-    return list(clean_tags([*texts("tags"), *texts("offer")]))
 
 
 def _typed() -> Draft:

@@ -12,9 +12,8 @@ from folkmark.storage.database import current_settings
 from folkmark.web.access import me
 from folkmark.web.filters import counted
 from folkmark.web.forms import refused
-from folkmark.web.parameters import text
+from folkmark.web.parameters import text, uploaded_file
 from folkmark.web.returning import tell
-from folkmark.web.transfer import uploaded_file
 
 blueprint = Blueprint("feeds", __name__)
 

@@ -10,6 +10,7 @@ from folkmark.library.bookmarks import get_bookmark
 from folkmark.library.copies import with_text
 from folkmark.library.drafts import Draft
 from folkmark.library.fetch_queue import waiting_fetches
+from folkmark.library.search.finding import Search, find_bookmarks
 from folkmark.storage.database import current_settings
 from folkmark.web.access import me
 from folkmark.web.listing import list_bookmarks, search_of
@@ -41,7 +42,8 @@ def index() -> str:
 
 @blueprint.get("/links/progress")
 def poll() -> dict[str, object]:
-    return _progress(sum(links.link_states(me()).values()))
+    """Asked every second for hours, so it counts on an index and reads no bookmark."""
+    return _progress(find_bookmarks(me(), Search(view="all"), 0).total)
 
 
 @blueprint.post("/links")

@@ -1,12 +1,14 @@
-"""Reads numbers and choices from a request, or names the one that is wrong."""
+"""Reads numbers, choices, tags and files from a request, or names the one that is wrong."""
 
 import re
 from collections.abc import Callable, Collection, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from flask import request
+from werkzeug.datastructures import FileStorage
 
 from folkmark.errors import InvalidInputError
+from folkmark.formats.tagnames import clean_tags
 from folkmark.library.drafts import storable
 
 T = TypeVar("T")
@@ -46,6 +48,17 @@ def one_of(name: str, choices: Collection[Choice]) -> Choice:
     raise InvalidInputError(name, f"“{name}” must be one of {', '.join(choices)}.")
 
 
+def typed_tags() -> list[str]:
+    """Those in the field, then the suggestions that are ticked."""
+    return list(clean_tags([*texts("tags"), *texts("offer")]))
+
+
+def uploaded_file() -> FileStorage:
+    if file := request.files.get("file"):
+        return file
+    raise InvalidInputError("file", "Choose a file first.")
+
+
 def paged(read: Callable[[int, int], tuple[int, Sequence[T]]], size: int) -> Paged[T]:
     """The asked page of `read(limit, offset)`, or the last: an edit may have emptied that one."""
     number = max(1, whole_number("page", text("page") or "1"))
@@ -54,3 +67,7 @@ def paged(read: Callable[[int, int], tuple[int, Sequence[T]]], size: int) -> Pag
         number = max(1, -(-total // size))
         total, items = read(size, (number - 1) * size)
     return Paged(number, size, total, items)
+
+
+def paged_list(items: Sequence[T], size: int) -> Paged[T]:
+    return paged(lambda limit, offset: (len(items), items[offset : offset + limit]), size)

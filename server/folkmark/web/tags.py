@@ -1,4 +1,4 @@
-"""The pages on which a user renames, merges and deletes tags."""
+"""The pages on which a user finds, renames, merges and deletes tags."""
 
 from flask import Blueprint, render_template, request, url_for
 from werkzeug import Response
@@ -12,12 +12,13 @@ from folkmark.library.tags import used_tags
 from folkmark.web.access import me
 from folkmark.web.actions import announce
 from folkmark.web.forms import refused
-from folkmark.web.parameters import one_of, paged, text, texts
+from folkmark.web.parameters import one_of, paged_list, text, texts
 from folkmark.web.returning import go_back, tell
 
 blueprint = Blueprint("tags", __name__)
 
 _PER_PAGE = 120
+_COMPLETIONS = 8
 _SORTS = {"uses": "Most used", "name": "A to Z", "rare": "Least used"}
 
 
@@ -27,7 +28,7 @@ def index() -> str:
     tags = used_tags(me(), containing=text("q")[: limits.TAG_LENGTH + 1])
     if sort != "uses":
         tags.sort(key=lambda tag: (tag.uses if sort == "rare" else 0, tag.key))
-    page = paged(lambda limit, offset: (len(tags), tags[offset : offset + limit]), _PER_PAGE)
+    page = paged_list(tags, _PER_PAGE)
     return render_template(
         "library/tags.html", page=page, sort=sort, sorts=_SORTS, proposals=proposed_merges(me())
     )
@@ -45,6 +46,12 @@ def change() -> Response:
     except FolkmarkError as error:
         return refused(error, index)
     return go_back(url_for(".index"))
+
+
+@blueprint.get("/tags/complete")
+def complete() -> list[dict[str, object]]:
+    found = used_tags(me(), containing=text("q")[: limits.TAG_LENGTH], limit=_COMPLETIONS)
+    return [{"name": tag.name, "uses": tag.uses} for tag in found]
 
 
 @blueprint.get("/tags/merges")

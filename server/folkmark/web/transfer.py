@@ -1,10 +1,9 @@
 """Moving in and out: uploads of other services' exports, their reports, and downloads."""
 
-from flask import Blueprint, redirect, render_template, request, stream_with_context, url_for
+from flask import Blueprint, redirect, render_template, stream_with_context, url_for
 from werkzeug import Response
-from werkzeug.datastructures import FileStorage
 
-from folkmark.errors import FolkmarkError, InvalidInputError, NotFoundError
+from folkmark.errors import FolkmarkError, NotFoundError
 from folkmark.formats.writing import ExportFormat
 from folkmark.jobs import ledger
 from folkmark.jobs.imports import start_import
@@ -12,7 +11,7 @@ from folkmark.library.exporting import export_library
 from folkmark.storage.columns import now
 from folkmark.web.access import me
 from folkmark.web.forms import refused
-from folkmark.web.parameters import one_of
+from folkmark.web.parameters import one_of, uploaded_file
 from folkmark.web.security import takes_uploads
 
 blueprint = Blueprint("transfer", __name__)
@@ -56,9 +55,3 @@ def export() -> Response:
         mimetype=_MEDIA_TYPES[kind],
         headers={"Content-Disposition": f"attachment; filename=folkmark-{now():%Y-%m-%d}.{kind}"},
     )
-
-
-def uploaded_file() -> FileStorage:
-    if file := request.files.get("file"):
-        return file
-    raise InvalidInputError("file", "Choose a file first.")

@@ -13,9 +13,8 @@ from folkmark.library.copies import read_copies
 from folkmark.library.search.finding import find_bookmarks
 from folkmark.web.access import me
 from folkmark.web.actions import announce
-from folkmark.web.editing import typed_tags
 from folkmark.web.forms import refused
-from folkmark.web.parameters import text, whole_number
+from folkmark.web.parameters import text, typed_tags, whole_number
 from folkmark.web.returning import tell
 
 blueprint = Blueprint("untagged", __name__)
