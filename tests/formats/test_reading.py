@@ -179,6 +179,7 @@ def test_the_encoding_does_not_matter(read, name, encoding):
         POCKET_CSV.replace(str(SECONDS), "1.474377329E+09"),
         POCKET_CSV.replace(str(SECONDS), "9/20/2016 1:15:29 PM"),
         POCKET_CSV.replace(str(SECONDS), "20.09.2016 13:15:29"),
+        POCKET_CSV.replace(str(SECONDS), "42633.5524189815"),
         POCKET_CSV + POCKET_CSV.splitlines()[0],
     ],
 )
@@ -275,7 +276,7 @@ def test_one_bad_record_costs_only_itself(read, good, bad, cause):
 def test_a_file_that_is_cut_off_gives_its_start_and_says_so(read, cut):
     entry, skip = read(cut)
     assert isinstance(entry, Entry)
-    assert skip.place == "the rest of the file"
+    assert skip.place == f"everything after {entry.place}"
 
 
 def test_records_are_whole_across_the_chunks_of_a_large_file(read):
@@ -292,6 +293,7 @@ REFUSALS = {
     "not recognised": "Dear diary",
     "No link": "<html><p>Sign in",
     "No link.*line 1.*no address": '{"title": "Tea"}',
+    "no known export": json.dumps({"items": [{"url": URL}]}, indent=2),
     "list of feeds": "<opml></opml>",
     "Save it as CSV": zipped({"xl/workbook.xml": ""}),
     "Export its bookmarks": b"SQLite format 3\0",

@@ -80,3 +80,9 @@ def test_html_is_in_linkdings_dialect():
 @pytest.mark.parametrize("format", ["html", "jsonl", "csv"])
 def test_an_export_streams(format):
     assert "tea.example" in "".join(islice(write_entries(format, repeat(Entry(URL))), 2))
+
+
+@pytest.mark.parametrize("format", ["html", "jsonl", "csv"])
+def test_what_came_from_a_captured_page_is_still_marked_after_a_round_trip(read, format):
+    entry = Entry(URL, "Ada's inbox", "3 unread", shared=True, captured=("title", "description"))
+    assert read(exported(format, [entry]))[0].captured == entry.captured

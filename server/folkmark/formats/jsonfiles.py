@@ -10,6 +10,7 @@ import ijson
 import orjson
 
 from folkmark import limits
+from folkmark.errors import InvalidInputError
 from folkmark.formats.entry import Entry, Skipped
 from folkmark.formats.folders import folder_path, own_folders
 from folkmark.formats.records import read_record, skipped
@@ -41,6 +42,11 @@ def read_json(source: Source) -> Iterator[Entry | Skipped]:
             return _read_linkwarden(source)
         case "results":  # a page of the API's answers
             return _read_list(source, "results.item")
+    if re.match(r"\{\s*\n", source.head):
+        raise InvalidInputError(
+            "file",
+            "This JSON is no known export. Write the bookmarks as one list, or one on each line.",
+        )
     return _read_lines(source)
 
 

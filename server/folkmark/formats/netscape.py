@@ -143,6 +143,8 @@ def _bookmark(
     except ValueError as error:
         return skipped(place, url, str(error))
     entry.tags = tags = split_tags(_unescape(get("tags", "")), separator)
+    if "captured_fields" in attributes:
+        entry.captured = split_tags(attributes["captured_fields"])
     entry.archived = ARCHIVED_TAG in tags
     if entry.archived or false_tag in tags:
         entry.tags = tuple(tag for tag in tags if tag not in (ARCHIVED_TAG, false_tag))

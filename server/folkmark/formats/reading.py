@@ -10,24 +10,18 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from folkmark import limits
 from folkmark.errors import InvalidInputError
-from folkmark.formats import jsonfiles, netscape, tables, xmlfiles
+from folkmark.formats import archives, jsonfiles, netscape, tables, xmlfiles
 from folkmark.formats.entry import Entry, Skipped
 from folkmark.formats.source import DamagedFileError, Source
 
-_ZIP, _FIREFOX_BACKUP = b"PK\x03\x04", b"mozLz40\0"
-_SPREADSHEET = "This is a spreadsheet. Save it as CSV, and import that."
 _EXPORT_INSTEAD = "This is a browser's own database. Export its bookmarks as HTML, and import that."
 _OTHER_FILES = {
     b"SQLite format 3": _EXPORT_INSTEAD,
     b"bplist": _EXPORT_INSTEAD,
-    b"\xd0\xcf\x11\xe0": _SPREADSHEET,
+    b"\xd0\xcf\x11\xe0": archives.SPREADSHEET,
     b"\x1f\x8b": "The file is compressed with gzip. Unpack it, and import what it holds.",
 }
-_TOO_LARGE = f"Unpacked, the file is larger than {limits.UPLOAD_BYTES // limits.MEGABYTE} MB."
-_MEMBER_SUFFIXES = (".csv", ".html", ".htm", ".xml", ".jsonl", ".json")
-_MOST_MEMBERS = 1000
 _MOST_SKIPS_BEFORE_A_LINK = 10_000
 
 
@@ -45,10 +39,10 @@ def read_entries(path: Path) -> Iterator[Entry | Skipped]:
     for signature, advice in _OTHER_FILES.items():
         if start.startswith(signature):
             raise InvalidInputError("file", advice)
-    if start.startswith(_ZIP):
+    if start.startswith(archives.ZIP):
         yield from _with_a_link(_read_zip(path))
-    elif start.startswith(_FIREFOX_BACKUP):
-        yield from _read(partial(io.BytesIO, _unpack_firefox_backup(path)))
+    elif start.startswith(archives.FIREFOX_BACKUP):
+        yield from _read(partial(io.BytesIO, archives.unpack_firefox_backup(path)))
     else:
         yield from _read(lambda: path.open("rb"))
 
@@ -99,10 +93,12 @@ def _with_a_link(records: Iterator[Entry | Skipped]) -> Iterator[Entry | Skipped
         if isinstance(record, Entry):
             yield from skips
             yield record
+            last: Entry | Skipped = record
             try:
-                yield from records
+                for last in records:
+                    yield last
             except DamagedFileError as error:
-                yield Skipped("the rest of the file", "", str(error))
+                yield Skipped(f"everything after {last.place}", "", str(error))
             return
         skips.append(record)
         if len(skips) == _MOST_SKIPS_BEFORE_A_LINK:
@@ -115,7 +111,7 @@ def _read_zip(path: Path) -> Iterator[Entry | Skipped]:
     """Pocket's download holds several tables and the highlights; Safari's holds an HTML file."""
     try:
         with zipfile.ZipFile(path) as archive:
-            for member in _exports_in(archive):
+            for member in archives.exports_in(archive):
                 try:
                     for record in _read(partial(archive.open, member)):
                         place = f"{member.filename}, {record.place}"
@@ -125,36 +121,3 @@ def _read_zip(path: Path) -> Iterator[Entry | Skipped]:
     # zipfile raises RuntimeError for a password and for a compression that it does not know.
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError):
         raise DamagedFileError("The zip file is damaged or has a password.") from None
-
-
-def _exports_in(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
-    """Tables first, so that a bookmark is known before its highlights are merged into it."""
-    if {"xl/workbook.xml", "content.xml"} & set(archive.namelist()):
-        raise InvalidInputError("file", _SPREADSHEET)
-    members = [
-        member
-        for suffix in _MEMBER_SUFFIXES
-        for member in archive.infolist()
-        if member.filename.lower().endswith(suffix)
-        and not member.filename.startswith("__MACOSX/")
-        # Only these two kinds are unpacked a little at a time.
-        and member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-    ]
-    if len(members) > _MOST_MEMBERS:
-        raise InvalidInputError("file", f"The zip file holds more than {_MOST_MEMBERS:,} exports.")
-    # zipfile never yields more of a member than its declared size.
-    if sum(member.file_size for member in members) > limits.UPLOAD_BYTES:
-        raise InvalidInputError("file", _TOO_LARGE)
-    return members
-
-
-def _unpack_firefox_backup(path: Path) -> bytes:
-    import lz4.block
-
-    block = path.read_bytes()[len(_FIREFOX_BACKUP) :]
-    if int.from_bytes(block[:4], "little") > limits.UPLOAD_BYTES:
-        raise InvalidInputError("file", _TOO_LARGE)
-    try:
-        return bytes(lz4.block.decompress(block))
-    except (lz4.block.LZ4BlockError, ValueError):
-        raise InvalidInputError("file", "The Firefox backup is damaged.") from None

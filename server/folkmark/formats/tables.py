@@ -11,7 +11,7 @@ from folkmark.errors import InvalidInputError
 from folkmark.formats.entry import Entry, Skipped
 from folkmark.formats.records import field_of, plain_name, read_record, skipped
 from folkmark.formats.source import RECORD_LENGTH, Source
-from folkmark.formats.times import day_comes_first
+from folkmark.formats.times import day_comes_first, without_day_number
 
 FORMULA_START = re.compile(r"'*[\s=+\-@＝＋－＠]")
 """Our export puts an apostrophe before such a cell, so that no spreadsheet runs it."""
@@ -27,6 +27,10 @@ class Header(NamedTuple):
     line: int
     delimiter: str
     names: list[str]
+
+    @property
+    def date_columns(self) -> list[int]:
+        return [n for n, name in enumerate(self.names) if field_of(name) in ("added", "modified")]
 
 
 def find_header(head: str) -> Header | None:
@@ -48,6 +52,7 @@ def read_table(source: Source, header: Header) -> Iterator[Entry | Skipped]:
     tag_separator = "|" if "timeadded" in names else ","  # Pocket
     own_export = {"shared", "unread", "archived"} <= set(names)
     day_first = _day_first(source, header)
+    date_names = [names[column] for column in header.date_columns]
     for place, row in _rows(source, header):
         if isinstance(row, csv.Error):
             yield Skipped(place, "", f"A quotation mark is out of place ({row}).")
@@ -57,6 +62,7 @@ def read_table(source: Source, header: Header) -> Iterator[Entry | Skipped]:
         else:
             cells = map(_unguarded, row) if own_export else map(str.strip, row)
             record = dict(zip(names, cells, strict=False))
+            record |= {name: without_day_number(record.get(name, "")) for name in date_names}
             yield read_record(record, place, tag_separator=tag_separator, day_first=day_first)
 
 
@@ -94,7 +100,7 @@ def _is_name(cell: str, name: str) -> bool:
 
 def _day_first(source: Source, header: Header) -> bool | None:
     """The order of day and month, from the first date in the table that proves it."""
-    columns = [n for n, name in enumerate(header.names) if field_of(name) in ("added", "modified")]
+    columns = header.date_columns
     if not columns or not re.search(r"(?<![\d/.-])\d\d?([/-])\d\d?\1\d\d", source.head):
         return None
     proofs = (

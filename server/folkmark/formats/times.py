@@ -6,10 +6,12 @@ from datetime import UTC, datetime, timedelta
 
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _CHROME_EPOCH = datetime(1601, 1, 1, tzinfo=UTC)
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _NO_DATE = datetime(1, 1, 1, tzinfo=UTC)
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?(e[+-]?\d+)?", re.IGNORECASE)
 _GROUPED_NUMBER = re.compile(r"(\d{1,3}([,.' \xa0\u202f’])\d{3}(?:\2\d{3}){2,})(?:[.,]0*)?")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([/.-])(\d\d?)\2\d\d")
+_DAY_NUMBER = re.compile(r"[345]\d{4}([.,]\d+)?")
 _WEB_LOG_COLON = re.compile(r"(?<=/\d{4}):")
 _LONGEST_DATE = 80
 
@@ -31,6 +33,14 @@ def day_comes_first(written: str) -> bool | None:
         if match[2] == ".":
             return True
     return None
+
+
+def without_day_number(cell: str) -> str:
+    """A spreadsheet's count of days, from 1982 to 2064, as a date. Any other cell as it is."""
+    if not _DAY_NUMBER.fullmatch(cell):
+        return cell
+    seconds = round(float(cell.replace(",", ".")) * 86_400)
+    return iso_time(_SPREADSHEET_EPOCH + timedelta(seconds=seconds))
 
 
 def read_time(value: object, day_first: bool | None = None) -> datetime | None:

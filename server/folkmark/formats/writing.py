@@ -28,7 +28,9 @@ _FRAGILE_IN_TITLE = re.compile(
     r"\A | \Z|(?<= ) |[\t\n\r\f\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
 )
 _FRAGILE_IN_NOTE = re.compile(r"\A\s|\s\Z|\r|\[(?=/?linkding-notes\])")
-_CSV_HEADER = "url,title,description,notes,tags,added,modified,shared,unread,archived\r\n"
+_CSV_HEADER = (
+    "url,title,description,notes,tags,added,modified,shared,unread,archived,captured_fields\r\n"
+)
 
 
 def write_entries(format: ExportFormat, entries: Iterable[Entry]) -> Iterator[str]:
@@ -65,12 +67,13 @@ def _write_html(entries: Iterable[Entry]) -> Iterator[str]:
             if moment
         )
         tags = ",".join((*entry.tags, ARCHIVED_TAG) if entry.archived else entry.tags)
+        captured = f' CAPTURED_FIELDS="{",".join(entry.captured)}"' if entry.captured else ""
         note = _escape(entry.description, _FRAGILE_IN_NOTE)
         if entry.notes:
             note += f"{NOTES_START}{_escape(entry.notes, _FRAGILE_IN_NOTE)}{NOTES_END}"
         yield (
             f'<DT><A HREF="{html.escape(entry.url)}"{dates} PRIVATE="{int(not entry.shared)}"'
-            f' TOREAD="{int(entry.unread)}" TAGS="{html.escape(tags)}">'
+            f' TOREAD="{int(entry.unread)}" TAGS="{html.escape(tags)}"{captured}>'
             f"{_escape(entry.title, _FRAGILE_IN_TITLE)}</A>\n" + (note and f"<DD>{note}\n")
         )
     yield "</DL><p>\n"
@@ -93,5 +96,6 @@ def _write_csv(entries: Iterable[Entry]) -> Iterator[str]:
             [f"'{text}" if FORMULA_START.match(text) else text for text in texts]
             + [iso_time(moment) if moment else "" for moment in (entry.added, entry.modified)]
             + ["true" if flag else "false" for flag in (entry.shared, entry.unread, entry.archived)]
+            + [", ".join(entry.captured)]
         )
         yield line.getvalue()
