@@ -1,5 +1,6 @@
 import sys
 
+import psycopg
 import pytest
 import requests
 
@@ -27,6 +28,24 @@ def test_a_full_disk_is_named_and_saves_go_on_once_there_is_room(installation):
     assert {found["id"] for found in stored} == {a.json()["id"] for a in answers if a.ok}
     resource.prlimit(server.pid, resource.RLIMIT_FSIZE, room)
     assert save(ada, server, 99).status_code == 201
+
+
+def test_a_full_disk_under_postgresql_is_named_in_any_language(postgres, tmp_path):
+    url = postgres.create_database()
+    with Installation(tmp_path, FOLKMARK_DATABASE_URL=url) as installation:
+        ada = installation.add_user("ada")
+        server = installation.serve("--no-worker")
+        with psycopg.connect(url, autocommit=True) as link:
+            link.execute("""
+                CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS $$
+                BEGIN RAISE disk_full USING MESSAGE = 'konnte Datei nicht erweitern'; END $$;
+                CREATE TRIGGER no_room BEFORE INSERT ON bookmarks EXECUTE FUNCTION no_room()
+            """)
+            answer = save(ada, server, 1)
+            assert answer.status_code == 503
+            assert "disk is full" in answer.json()["detail"]
+            link.execute("DROP TRIGGER no_room ON bookmarks")
+        assert save(ada, server, 1).status_code == 201
 
 
 def test_a_database_that_goes_away_is_named_comes_back_and_logs_no_secret(tmp_path):

@@ -42,6 +42,7 @@ SERVER = -1
 EVERYTHING = -2
 """Waits for every other writer, and holds them all up."""
 
+_DISK_FULL = "53100"
 _SQLITE_PRAGMAS = (
     "foreign_keys=ON",
     "synchronous=FULL",
@@ -209,7 +210,11 @@ def is_damage(error: BaseException) -> bool:
 def explain(error: SQLAlchemyError) -> str:
     """Why the database failed, for a user."""
     cause = str(getattr(error, "orig", error)).lower()
-    if any(sign in cause for sign in ("disk is full", "no space left", "disk i/o error")):
+    # PostgreSQL words a full disk in several ways, and in the server's language.
+    is_full = getattr(getattr(error, "orig", None), "sqlstate", None) == _DISK_FULL
+    if is_full or any(
+        sign in cause for sign in ("disk is full", "no space left", "disk i/o error")
+    ):
         return "The server's disk is full or failing, so this was not stored. Try again later."
     if "search_words" in str(getattr(error, "statement", "")) and is_damage(error):
         return "The search index is damaged, and is being rebuilt. Try again in a moment."
