@@ -7,6 +7,7 @@ from folkmark.jobs import fetching, previews
 from folkmark.library import fetch_queue
 from folkmark.library.importing import import_entries
 from folkmark.library.links import check_links, link_states
+from folkmark.library.trash import delete_bookmarks, restore_bookmarks
 from tests.support.processes import wait_for
 from tests.support.site import Site
 
@@ -212,3 +213,16 @@ def test_a_link_check_after_an_import_still_fills_titles(app, ada, site, run_fet
         check_links(ada.user)
     run_fetches()
     assert [(b["url"], b["title"]) for b in ada.results("/api/bookmarks/")] == [(url, "Brewing")]
+
+
+def test_a_bookmark_deleted_before_its_fetch_is_fetched_once_it_is_restored(
+    app, ada, site, clock, run_fetches
+):
+    import_urls(ada, site.add("/tea", article("Tea")))
+    for fetches in (1, 0):
+        (found,) = ada.results("/api/bookmarks/")
+        with app.app_context():
+            restore_bookmarks(ada.user, delete_bookmarks(ada.user, [found["id"]]))
+        clock(minutes=5)
+        assert run_fetches() == fetches
+    assert ada.results("/api/bookmarks/")[0]["title"] == "Tea"

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, get_args
 from sqlalchemy import func, select
 
 from folkmark.errors import FolkmarkError
+from folkmark.library import fetch_queue
 from folkmark.library.bookmarks import Bookmark, own_bookmarks
 from folkmark.library.census import count_shared
 from folkmark.library.changes import record_changes
@@ -57,12 +58,17 @@ def restore_bookmarks(user: User, trash_ids: Collection[int]) -> int:
             own = select(trash).where(trash.c.user_id == user.id, trash.c.id.in_(batch))
             rows = execute(own.order_by(trash.c.id)).all()
             outcomes = save_bookmarks(user, [_draft(row.bookmark) for row in rows])
+            unfetched = []
             for row, saved in zip(rows, outcomes, strict=True):
                 if isinstance(saved, FolkmarkError):
                     raise FolkmarkError(f"{row.bookmark['url']} cannot be restored. {saved}")
                 if row.bookmark["link_state"] and saved.effect == "added":
                     link = {field: row.bookmark[field] for field in ("link_state", "link_note")}
                     execute(bookmarks.update().where(bookmarks.c.id == saved.bookmark.id), link)
+                elif saved.effect == "added" and (saved.bookmark.shared or not row.copies):
+                    unfetched.append(saved.bookmark)
+            # A fetch that was still waiting went with its bookmark.
+            fetch_queue.plan_fetches(unfetched, fetch_queue.GENTLY)
             for source in get_args(Source):
                 texts = [_text_draft(row, source) for row in rows if source in row.copies]
                 save_bookmarks(user, texts)
