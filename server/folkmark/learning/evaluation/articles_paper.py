@@ -88,7 +88,7 @@ def run_protocol(
             )
             breadth.append(len({clusters.cluster(tag) for tag in personal.tags.slots} - {None}))
             for variant, results in counts.items():
-                request = Request(reader, LIST_LENGTH, variant.d or 0.0)
+                request = Request(reader, LIST_LENGTH, variant.d or 0.0, capped=False)
                 found = recommend(variant.method, request, personal, community, clusters)
                 results.append((sum(each.key in wanted for each in found), len(found)))
     articles = len({save.page.key for save in saves})
