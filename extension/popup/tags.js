@@ -37,6 +37,8 @@ export class TagField {
   set chosen(names) {
     this.#chosen = names;
     byId("chosen").replaceChildren(...names.map((name) => this.#chip(name)));
+    // Many tags fill the box, and would push the cursor out of sight.
+    if (names.length) this.#input.scrollIntoView({ block: "nearest" });
     this.#drawOptions();
   }
 
@@ -66,6 +68,7 @@ export class TagField {
   }
 
   #change(names) {
+    this.#holdHeight();
     this.#active = null;
     this.chosen = names;
     this.#onChange();
@@ -74,6 +77,7 @@ export class TagField {
   #typed() {
     const { value } = this.#input;
     const end = value.lastIndexOf(",") + 1;
+    this.#holdHeight();
     this.#active = null;
     if (!end) return this.#drawOptions();
     this.#input.value = value.slice(end).trimStart();
@@ -152,18 +156,21 @@ export class TagField {
     byId("tag-options-title").textContent = typed ? "Your tags" : "Suggested";
     byId("tag-keys").hidden = !rows.length;
     say("tag-note", !typed && !options.some(({ name }) => name) && this.#note);
-    // The area never shrinks, so that the fields under it do not jump with every key.
+  }
+
+  /** Nothing that the user does shrinks the list's area, so the fields under it do not jump. */
+  #holdHeight() {
     const area = byId("tag-area");
     area.style.minHeight = `${area.offsetHeight}px`;
   }
 
   #row(option, index) {
+    const badge = option.new && element("span", { className: "new" }, "new");
     const row = element(
       "li",
       { id: `tag-option-${index}`, role: "option", onclick: () => this.#take(option) },
       option.name && element("bdi", { className: "chip" }, option.name),
-      option.new && element("span", { className: "new" }, "new"),
-      element("span", { className: "reason" }, option.reason),
+      element("span", { className: "reason" }, badge, option.reason),
     );
     row.ariaSelected = String(option === this.#active);
     row.classList.toggle("more", option === MORE);

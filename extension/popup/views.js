@@ -60,7 +60,7 @@ export function showBookmark(bookmark) {
   const day = new Date(bookmark.date_added).toLocaleDateString([], { dateStyle: "medium" });
   say("state", `${bookmark.is_archived ? "Archived, saved" : "Saved"} ${day}`);
   byId("delete").hidden = false;
-  byId("save-label").textContent = "Save changes";
+  byId("save-label").textContent = "Update";
 }
 
 /** A line about the connection, or else about saves that wait. */

@@ -186,3 +186,17 @@ def test_a_page_that_cannot_be_saved_says_so_and_sends_nothing(browser, server, 
     popup = browser.press_button(address)
     expect(popup.get_by_role("heading")).to_have_text("Nothing to save here")
     assert [request.path for request in server.requests if "/api/" in request.path] == []
+
+
+def test_a_bookmark_with_many_tags_keeps_the_cursor_and_the_buttons_in_sight(browser, ada, site):
+    ada.save(url := site.add("/bread", BREAD), *(f"long-tag-{number}" for number in range(20)))
+    popup = browser.open_form(url)
+    expect(popup.get_by_role("combobox")).to_be_in_viewport(ratio=0.9)
+    delete, save = (popup.locator(button).bounding_box() for button in ("#delete", "#save"))
+    assert delete["y"] == save["y"]
+
+
+def test_the_list_of_all_tags_does_not_compete_with_the_suggestions(browser, site, server):
+    browser.open_form(site.add("/bread", BREAD))
+    paths = [request.path for request in server.requests]
+    assert paths.index("/api/suggestions/") < paths.index("/api/tags/used/")
