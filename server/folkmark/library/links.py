@@ -27,5 +27,8 @@ def check_links(user: User) -> None:
 
 def link_states(user: User) -> dict[str, int]:
     """The number of bookmarks in each state; the empty state is "not tried yet"."""
-    counts = select(bookmarks.c.link_state, func.count()).where(bookmarks.c.user_id == user.id)
+    # Naming `archived` leads SQLite to the index by date, which visits the rows about in their
+    # stored order. It would take the one by page, which jumps around the file.
+    own = (bookmarks.c.user_id == user.id) & bookmarks.c.archived.in_((False, True))
+    counts = select(bookmarks.c.link_state, func.count()).where(own)
     return read_pairs(counts.group_by(bookmarks.c.link_state))
