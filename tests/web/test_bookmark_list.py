@@ -3,6 +3,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from folkmark.library.search import query as grammar
 from tests.support.pages import counting_queries, signed_in, soup
 
 ARTICLE = "<title>Kettles</title><p>" + "Water boils sooner in a copper samovar. " * 12
@@ -193,3 +194,11 @@ def test_the_number_of_queries_does_not_grow_with_the_library(app, ada, client):
         with counting_queries(app) as statements:
             client.page(path)
         assert len(statements) <= 12, path
+
+
+def test_a_search_of_one_word_is_parsed_once(ada, client, monkeypatch):
+    ada.save("https://a.example/", "tea", title="Tea")
+    read, piece = [], grammar._piece
+    monkeypatch.setattr(grammar, "_piece", lambda match: read.append(match[0]) or piece(match))
+    assert client.page("/bookmarks", q="tea").select("mark")
+    assert read == ["tea"]
