@@ -69,7 +69,7 @@ def test_feed_entries_take_turns_with_shared_pages_for_their_follower_alone(app,
     ]
     with app.app_context():
         feed, _ = feeds.add_feed(ada.user, "https://blog.example/feed")
-        feeds.store_entries(feed, Feed("Blog", "", entries), lambda *_: [])
+        feeds.store_entries(feed, Feed("Blog", "", entries))
     found = ada.results("/api/recommendations/")
     assert [found[1]["url"], found[3]["url"]] == [entries[1].url, entries[0].url]
     assert [each["score"] for each in found] == sorted((e["score"] for e in found), reverse=True)

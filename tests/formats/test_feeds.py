@@ -124,3 +124,10 @@ def test_opml_without_feeds_names_its_cause(content, cause):
 def test_a_charset_that_only_the_header_names_is_heeded(kind):
     content = '<rss version="2.0"><channel><title>Чай</title></channel></rss>'.encode("koi8-r")
     assert parse_feed(content, URL, f"{kind}; charset=KOI8-R").title == "Чай"
+
+
+def test_a_link_for_replying_or_editing_is_not_an_entrys_page():
+    entry = '<entry><link rel="edit" href="/edit"/><link rel="replies" href="/replies"/>{}</entry>'
+    entries = entry.format("") + entry.format('<link rel="enclosure" href="/1.mp3"/>')
+    feed = f'<feed xmlns="http://www.w3.org/2005/Atom">{entries}</feed>'.encode()
+    assert [each.url for each in parse_feed(feed, URL).entries] == ["https://tea.example/1.mp3"]

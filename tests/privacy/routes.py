@@ -23,7 +23,7 @@ def give_private_things(member):
     with member.app.app_context():
         feed, _ = feeds.add_feed(user, f"https://{SECRET}.example/feed")
         entry = FeedEntry(f"https://{SECRET}.example/entry", SECRET, SECRET, (SECRET,), None)
-        feeds.store_entries(feed, Feed(SECRET, "", [entry]), lambda *_: [])
+        feeds.store_entries(feed, Feed(SECRET, "", [entry]))
         secret = tokens.create_token(user, "feed", SECRET, {"q": SECRET})
         return {
             "bookmark_id": saved["id"],

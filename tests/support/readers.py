@@ -38,7 +38,7 @@ def follow(member, title, interest):
     ]
     with member.app.app_context():
         feed, _ = add_feed(member.user, "https://feed.example/atom")
-        store_entries(feed, Feed(title, "", entries), lambda *_: [])
+        store_entries(feed, Feed(title, "", entries))
 
 
 def recompute(app):

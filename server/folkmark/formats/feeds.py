@@ -16,6 +16,7 @@ from folkmark.formats.markup import html_to_text, one_line, web_address
 
 SUMMARY_LENGTH = 1500
 
+_PAGE_RELATIONS = ("alternate", "related", "enclosure")
 _MOST_TAGS = 30_000
 _TAG = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|<", re.DOTALL)
 
@@ -74,7 +75,8 @@ def _newest_part(content: bytes) -> bytes:
 
 def _entry(item: Any, feed_url: str) -> FeedEntry | None:
     # Podcasts often link to nothing but their audio file.
-    links = [item.get("link", ""), *(link.get("href", "") for link in item.get("links", []))]
+    others = (link for link in item.get("links", []) if link.get("rel") in _PAGE_RELATIONS)
+    links = [item.get("link", ""), *(link.get("href", "") for link in others)]
     url = next(filter(None, (web_address(feed_url, link) for link in links)), None)
     if url is None:
         return None
