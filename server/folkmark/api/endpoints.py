@@ -25,6 +25,8 @@ class Endpoint:
     access: Access
     view: Callable[..., Any]
     types: dict[str, Any]
+    looks_up: bool
+    """Whether its body names something that may not exist, as an id in its path does."""
 
     def __call__(self, **arguments: Any) -> Response:
         if self.access != "anyone":
@@ -45,10 +47,10 @@ ENDPOINTS: list[Endpoint] = []
 
 
 def endpoint(
-    method: str, path: str, status: int = 200, access: Access = "member"
+    method: str, path: str, status: int = 200, access: Access = "member", *, looks_up: bool = False
 ) -> Callable[[View], View]:
     def declare(view: View) -> View:
-        declared = Endpoint(method, path, status, access, view, get_type_hints(view))
+        declared = Endpoint(method, path, status, access, view, get_type_hints(view), looks_up)
         ENDPOINTS.append(declared)
         blueprint.add_url_rule(path, view.__name__, declared.__call__, methods=[method])
         return view

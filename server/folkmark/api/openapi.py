@@ -83,7 +83,7 @@ def _possible_failures(declared: Endpoint) -> list[str]:
         "400": "query" in declared.types or "body" in declared.types,
         "401": declared.access != "anyone",
         "403": declared.access == "admin",
-        "404": "id" in declared.types,
+        "404": "id" in declared.types or declared.looks_up,
         "413": "body" in declared.types,
         "429": declared.access != "anyone",
     }

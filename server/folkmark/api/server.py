@@ -88,7 +88,7 @@ def read_profile(user: User) -> Profile:
     }
 
 
-@endpoint("POST", "/api/tokens/revoke/", 204)
+@endpoint("POST", "/api/tokens/revoke/", 204, looks_up=True)
 def revoke(user: User, body: Revocation) -> None:
     """End one of your API tokens, which may be the one that this request carries."""
     revoke_secret(user, body.token)
