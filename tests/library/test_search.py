@@ -2,6 +2,7 @@
 
 import pytest
 
+from folkmark.library.search import finding
 from folkmark.library.search.finding import Search, find_bookmarks
 from folkmark.library.search.query import tag_query
 
@@ -114,3 +115,19 @@ def test_the_shared_search_matches_nothing_private(ada, ben):
     for query in ("secret", "??", "payslip", "salary", "hidden", "!unread", "!private"):
         assert ben.search(query, shared) == ben.search(query) == [], query
     assert ada.search("payslip salary secret") == ["https://a.example/"]
+
+
+def test_a_common_shared_word_gives_the_same_pages_as_a_rare_one(ada, ben, monkeypatch):
+    for number in range(9):
+        about = {"title": "Tea" if number % 3 else "Bread", "description": "tea" * (number % 2)}
+        (ada if number < 5 else ben).save(
+            f"https://a.example/{number}", shared=number != 4, **about
+        )
+
+    def page():
+        return ada.api.get("/api/bookmarks/shared/?q=tea&limit=3&offset=2").json
+
+    as_rare = page()
+    monkeypatch.setattr(finding, "_COMMON", 1)
+    assert page() == as_rare
+    assert (as_rare["count"], len(as_rare["results"])) == (6, 3)

@@ -4,7 +4,7 @@ from sqlalchemy import func, select
 
 from folkmark.errors import FolkmarkError
 from folkmark.library import fetch_queue
-from folkmark.library.bookmarks import all_bookmarks, own_bookmarks
+from folkmark.library.bookmarks import ARCHIVED_OR_NOT, all_bookmarks, own_bookmarks
 from folkmark.library.users import User
 from folkmark.storage.database import current_settings, read_pairs, writing
 from folkmark.storage.tables import bookmarks
@@ -27,8 +27,6 @@ def check_links(user: User) -> None:
 
 def link_states(user: User) -> dict[str, int]:
     """The number of bookmarks in each state; the empty state is "not tried yet"."""
-    # Naming `archived` leads SQLite to the index by date, which visits the rows about in their
-    # stored order. It would take the one by page, which jumps around the file.
-    own = (bookmarks.c.user_id == user.id) & bookmarks.c.archived.in_((False, True))
+    own = (bookmarks.c.user_id == user.id) & ARCHIVED_OR_NOT
     counts = select(bookmarks.c.link_state, func.count()).where(own)
     return read_pairs(counts.group_by(bookmarks.c.link_state))

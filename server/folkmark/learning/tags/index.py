@@ -140,7 +140,8 @@ class TagIndex:
         """For every tag on these saves, however many: its place in its save, and its number."""
         rows = self.tag_rows.take(slots, axis=0)
         cells = np.flatnonzero(rows != 0)
-        places, tags = [cells % TAG_COLUMNS], [rows.ravel()[cells].astype(np.intp)]
+        places = [cells % TAG_COLUMNS]
+        tags: list[Integers] = [rows.ravel()[cells].astype(np.intp)]
         for slot in slots[rows[:, -1] != 0].tolist():
             tags.append(self.tags.find(self.slots[slot].tags[TAG_COLUMNS:]))
             places.append(np.arange(len(tags[-1])) + TAG_COLUMNS)

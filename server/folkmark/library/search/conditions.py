@@ -25,6 +25,11 @@ def rows_with(scope: int, words: Words) -> Select[int]:
     )
 
 
+def ids_with(scope: int, words: Words) -> Select[int]:
+    """A bookmark comes once for each part that has the words."""
+    return rows_with(scope, words).with_only_columns((search_words.c.rowid // PARTS).label("id"))
+
+
 def names_ids(node: Node) -> bool:
     """Whether an index lists every match, so that the rest of the library need not be read."""
     if isinstance(node, Group):
@@ -47,8 +52,7 @@ class Conditions:
             case Since(moment):
                 return bookmarks.c.added >= moment
             case Words():
-                rows = rows_with(self.scope, node)
-                return bookmarks.c.id.in_(rows.with_only_columns(search_words.c.rowid // PARTS))
+                return bookmarks.c.id.in_(ids_with(self.scope, node))
             case Filter("tag", key):
                 return self._tagged([key])
             case Filter("cluster", name):

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import ColumnElement, Select, func, select
 
 from folkmark.library.bookmarks import (
+    ARCHIVED_OR_NOT,
     IS_SHARED,
     OWNER_UNINDEXED,
     SHARED_TITLE,
@@ -19,7 +20,13 @@ from folkmark.library.bookmarks import (
     shared_bookmarks,
 )
 from folkmark.library.census import shared_total
-from folkmark.library.search.conditions import ClusterTags, Conditions, names_ids, rows_with
+from folkmark.library.search.conditions import (
+    ClusterTags,
+    Conditions,
+    ids_with,
+    names_ids,
+    rows_with,
+)
 from folkmark.library.search.index import PARTS, Part
 from folkmark.library.search.query import Node, Words, parse, sought_words
 from folkmark.library.users import User
@@ -36,6 +43,8 @@ Sort = Literal[
     "relevance",
 ]
 
+_COMMON = 2000
+"""Past this many matches, a page of them lies among the latest bookmarks."""
 _WEIGHTS = {
     Part.HEADING: 4.0,
     Part.DETAILS: 2.0,
@@ -75,9 +84,8 @@ class Found(NamedTuple):
 def find_bookmarks(user: User, search: Search, limit: int, offset: int = 0) -> Found:
     """Raises InvalidInputError for a malformed query."""
     tree = parse(search.query)
-    if tree is None:
-        conditions = _conditions(user, search, None)
-        total = _count(conditions)
+    if counted := _counted_apart(user, search, tree):
+        total, conditions = counted
         ids = execute(_ids(search, conditions).limit(limit).offset(offset)).scalars().all()
     else:
         # One pass gives both the count and the page; matching is the costly part.
@@ -92,11 +100,22 @@ def matching_ids(user: User, search: Search) -> Sequence[int]:
     return _matches(user, search, parse(search.query))
 
 
-def _count(conditions: list[ColumnElement[bool]]) -> int:
-    if len(conditions) == 1 and conditions[0] is IS_SHARED:
-        return shared_total()
-    count: int = execute(select(func.count()).where(*conditions)).scalar_one()
-    return count
+def _counted_apart(
+    user: User, search: Search, tree: Node | None
+) -> tuple[int, list[ColumnElement[bool]]] | None:
+    """The number of matches and their conditions, where that is quicker than listing them all."""
+    filters = _conditions(user, search, None)
+    all_shared = len(filters) == 1 and filters[0] is IS_SHARED
+    if tree is None:
+        count = select(func.count()).where(*filters)
+        return shared_total() if all_shared else execute(count).scalar_one(), filters
+    if all_shared and isinstance(tree, Words) and search.sort == "added_desc":
+        found = ids_with(COMMUNITY, tree)
+        total = execute(select(func.count(found.subquery().c.id.distinct()))).scalar_one()
+        if total > _COMMON:
+            # The sum keeps SQLite from looking each id up, so it walks the index by date.
+            return total, [IS_SHARED, (bookmarks.c.id + 0).in_(found)]
+    return None
 
 
 def _matches(user: User, search: Search, tree: Node | None) -> Sequence[int]:
@@ -119,8 +138,8 @@ def _conditions(user: User, search: Search, tree: Node | None) -> list[ColumnEle
     else:
         owner = OWNER_UNINDEXED if tree and names_ids(tree) else bookmarks.c.user_id
         conditions.append(owner == user.id)
-        if search.view != "all":
-            conditions.append(bookmarks.c.archived == (search.view == "archived"))
+        in_view = bookmarks.c.archived == (search.view == "archived")
+        conditions.append(ARCHIVED_OR_NOT if search.view == "all" else in_view)
         if search.unread is not None:
             conditions.append(bookmarks.c.unread == search.unread)
         if search.shared is not None:
