@@ -74,8 +74,8 @@ SHARED = select(
 # user's whole index in place of looking the ids up.
 OWNER_UNINDEXED = bookmarks.c.user_id + literal_column("0")
 
-# True of all. It leads SQLite to a user's index by date, which visits the rows about in their stored
-# order. It would take the one by page, which jumps around the file.
+# True of all. It leads SQLite to a user's index by date, which visits the rows about in their
+# stored order. It would take the one by page, which jumps around the file.
 ARCHIVED_OR_NOT = bookmarks.c.archived.in_((False, True))
 
 _AMONG_IDS = bookmarks.c.id.in_(bindparam("among", expanding=True))
