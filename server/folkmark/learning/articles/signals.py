@@ -1,5 +1,7 @@
 """Describes each candidate page by numbers that name no page, tag or reader."""
 
+from functools import cached_property
+
 import numpy as np
 
 from folkmark.learning.arrays import Floats, Integers
@@ -38,8 +40,8 @@ class Description:
         self._asking, index = asking, asking.community
         self.profile = Profile(asking)
         self.near = Neighbours(asking, self.profile)
-        self.pages, signals = find_candidates(asking, self.profile, self.near)
-        self._savers = signals["savers"]
+        self.pages, self._walks = find_candidates(asking, self.profile, self.near)
+        self._savers = self._walks["savers"]
         self._rows, self._places = index.around(
             index.pages, self.pages, self.profile.now, self.savers_read
         )
@@ -48,8 +50,13 @@ class Description:
         self._starts = (np.cumsum(self._read) - self._read).astype(np.intp)
         self._tags, self._tagged = index.tags_of(self._rows)
         self._memberships = asking.competency.crowds[0].memberships
-        signals |= self._of_savers() | self._of_tags() | self._of_time() | self._of_asker()
-        self.signals = signals
+
+    @cached_property
+    def signals(self) -> dict[str, Floats]:
+        """Worked out when asked for: training drops many requests on seeing their candidates."""
+        return (
+            self._walks | self._of_savers() | self._of_tags() | self._of_time() | self._of_asker()
+        )
 
     def matrix(self) -> Floats:
         """Shape (pages, SIGNALS)."""
