@@ -82,3 +82,16 @@ def test_only_an_admin_renames_a_topic_and_everyone_sees_it(root, ben):
     assert too_long.select_one("details[open] [aria-invalid]")["value"] == "n" * 65
     signed_in(root).post(topic, data={"name": "<Night sky>"})
     assert signed_in(ben).page(topic).h1.text == "<Night sky>"
+
+
+def test_deleting_a_topics_last_bookmark_on_its_page_leads_to_the_list_of_topics(ada):
+    saved = ada.save("https://a.example/", "lonely")
+    topic, client = address(ada, "lonely"), signed_in(ada)
+    form = {"do": f"delete:{saved['id']}", "next": topic}
+    came_from = {"Referer": f"http://localhost{topic}"}
+    answer = client.post("/bookmarks/actions", data=form, headers=came_from, follow_redirects=True)
+    assert (answer.request.path, soup(answer).select_one(".flash button").text) == (
+        "/topics",
+        "Undo",
+    )
+    assert client.get(topic).status_code == 404

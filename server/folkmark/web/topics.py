@@ -4,13 +4,13 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from folkmark.discovery import clusters
-from folkmark.errors import FolkmarkError
+from folkmark.errors import FolkmarkError, NotFoundError
 from folkmark.web.access import me
 from folkmark.web.admin import require_admin
 from folkmark.web.forms import refused
 from folkmark.web.listing import as_rows
 from folkmark.web.parameters import paged
-from folkmark.web.returning import tell
+from folkmark.web.returning import referring_page, tell, this_page
 from folkmark.web.topic_map import draw_map
 
 blueprint = Blueprint("topics", __name__, url_prefix="/topics")
@@ -41,7 +41,17 @@ def index() -> str:
 
 
 @blueprint.get(_ONE)
-def show(cluster_id: int) -> str:
+def show(cluster_id: int) -> str | Response:
+    try:
+        return _topic_page(cluster_id)
+    except NotFoundError:
+        if referring_page() != this_page():
+            raise
+    # An edit made on the topic's own page took its last tag.
+    return redirect(url_for(".index"), 303)
+
+
+def _topic_page(cluster_id: int) -> str:
     user, tags = me(), None if "all" in request.args else _TAGS_AT_FIRST
     topic = clusters.get_topic(user, cluster_id, tags, _PAGES)
     return render_template(
@@ -58,6 +68,6 @@ def rename(cluster_id: int) -> Response:
     try:
         clusters.rename_cluster(me(), cluster_id, request.form.get("name", ""))
     except FolkmarkError as error:
-        return refused(error, lambda: show(cluster_id))
+        return refused(error, lambda: _topic_page(cluster_id))
     tell("The topic is renamed for everyone.")
     return redirect(url_for(".show", cluster_id=cluster_id), 303)
