@@ -115,11 +115,12 @@ def features(client: Client, sample: list[dict[str, Any]]) -> list[Feature]:
 
 
 def following(client: Client, site: Site, sample: list[dict[str, Any]]) -> list[Feature]:
-    """Each feed has 50 entries without categories, so each entry is given suggestions."""
+    """Each feed has 50 entries with a category."""
 
     def follow(turn: int) -> None:
         items = "".join(
-            f"<item><title>{escape(row['title'])}</title><link>https://blog.example/{turn}/{n}</link></item>"
+            f"<item><title>{escape(row['title'])}</title><link>https://blog.example/{turn}/{n}</link>"
+            f"<category>{escape(''.join(row['tag_names'][:1]))}</category></item>"
             for n, row in enumerate((sample * 50)[:50])
         )
         feed = f'<rss version="2.0"><channel><title>Feed {turn}</title>{items}</channel></rss>'

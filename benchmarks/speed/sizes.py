@@ -6,12 +6,13 @@ import re
 import sqlite3
 import sys
 import threading
+import time
 import uuid
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
-from itertools import count, takewhile
+from itertools import chain, count, takewhile
 from pathlib import Path
 
 from benchmarks.speed.features import Feature, features, following, upload
@@ -103,36 +104,54 @@ def _timed(timed: list[Feature], rounds: int) -> Figures:
 
 
 def _under_load(client: Client, sample: list[Row]) -> Figures:
-    """Clients list, search, save and ask for suggestions without a pause."""
     file = "".join(json.dumps(row) + "\n" for row in personal_rows()[:5000]).encode()
-    figures = {
-        "Page: import 5,000": _long(partial(upload, client, file.replace(b"://", _new_host())))
-    }
+
+    def import_more() -> None:
+        upload(client, file.replace(b"://", _new_host()))
+
+    def recompute() -> None:
+        """Returns once it is under way."""
+        job = json.loads(client.post("/api/admin/recompute/"))["id"]
+        wait_for(lambda: client.read(f"/api/jobs/{job}/")["step"], 3600)
+
+    figures = {"Page: import 5,000": _long(import_more)}
+    mix = ("API: list 100", "API: search for a word", "API: save", "API: suggest")
+    crowd = [
+        [f.work for f in features(Client(client.url, client.token), sample) if f.name in mix]
+        for _ in range(CLIENTS)
+    ]
+    for name, meanwhile in (("a recompute", _pause), ("that and an import", import_more)):
+        recompute()
+        figures |= _crowded(f"{CLIENTS} clients during {name}", crowd, len(sample), meanwhile)
+    return figures
+
+
+def _crowded(
+    name: str, crowd: list[list[Callable[[int], object]]], rows: int, meanwhile: Callable[[], None]
+) -> Figures:
+    """Each client does its works in turn, without a pause, for as long as `meanwhile` takes."""
     finished = threading.Event()
 
-    def keep_asking() -> list[float]:
-        own = features(Client(client.url, client.token), sample)
-        mix = ("API: list 100", "API: search for a word", "API: save", "API: suggest")
-        works = [feature.work for feature in own if feature.name in mix]
+    def keep_asking(works: list[Callable[[int], object]]) -> list[float]:
         turns = takewhile(lambda turn: not finished.is_set(), count())
-        return [seconds(partial(works[turn % 4], turn % len(sample))) for turn in turns]
+        return [seconds(partial(works[turn % len(works)], turn % rows)) for turn in turns]
 
-    with ThreadPoolExecutor(CLIENTS) as pool:
-        clients = [pool.submit(keep_asking) for _ in range(CLIENTS)]
-        try:
-            job = json.loads(client.post("/api/admin/recompute/"))["id"]
-            busy = seconds(partial(upload, client, file.replace(b"://", _new_host())))
-            busy += seconds(
-                lambda: wait_for(lambda: client.read(f"/api/jobs/{job}/")["step"], 3600)
-            )
-        finally:
-            finished.set()
-    samples = [sample for each in clients for sample in each.result()]
-    during = f"{CLIENTS} clients during a recompute and an import"
-    return figures | {
-        during: str(summary(samples)),
-        "…requests a second": f"{len(samples) / busy:,.0f}",
-    }
+    def run() -> None:
+        with ThreadPoolExecutor(len(crowd)) as pool:
+            clients = pool.map(keep_asking, crowd)
+            try:
+                meanwhile()
+            finally:
+                finished.set()
+            samples.extend(chain.from_iterable(clients))
+
+    samples: list[float] = []
+    busy = seconds(run)
+    return {name: f"{summary(samples)}, {len(samples) / busy:,.0f} a second"}
+
+
+def _pause() -> None:
+    time.sleep(5)
 
 
 def _new_host() -> bytes:
