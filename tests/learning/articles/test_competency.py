@@ -3,6 +3,7 @@ from statistics import median
 
 import pytest
 
+from folkmark.learning.articles import competency
 from folkmark.learning.articles.index import ArticleIndex
 from folkmark.learning.articles.recommend import explain, similar_readers
 from folkmark.learning.articles.request import Request, Saver, TagClusters
@@ -100,7 +101,8 @@ def transcription(saves, asker, d):
 
 
 @pytest.mark.parametrize("seed", range(25))
-def test_the_sparse_code_agrees_with_a_transcription_of_the_paper(seed):
+def test_the_sparse_code_agrees_with_a_transcription_of_the_paper(seed, monkeypatch):
+    monkeypatch.setattr(competency, "_FIRST_HEARD", 4)
     draw = random.Random(seed)
     saves = generated(seed, readers=draw.randint(2, 15), saves=draw.randint(10, 200))
     d = draw.choice([0, 0.3, 0.9, 1])
@@ -135,3 +137,19 @@ def test_a_capped_list_is_filled_when_one_reader_has_all_the_pages():
     assert ask("competency", saves, clusters=TOPICS) == ask(
         "competency", saves, clusters=TOPICS, capped=False
     )
+
+
+@pytest.mark.parametrize("d", [0, 0.9, 1])
+@pytest.mark.parametrize("capped", [False, True])
+def test_hearing_only_the_readers_who_can_vote_highest_changes_no_list(d, capped, monkeypatch):
+    saves = generated(3, readers=120, saves=1500, pages=300)
+
+    def lists(heard):
+        monkeypatch.setattr(competency, "_FIRST_HEARD", heard)
+        asked = [(reader, limit) for reader in range(1, 9) for limit in (1, 20)]
+        return [
+            [each.key for each in ask("competency", saves, reader, d=d, limit=limit, capped=capped)]
+            for reader, limit in asked
+        ]
+
+    assert lists(4) == lists(1000)

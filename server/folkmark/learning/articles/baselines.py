@@ -1,4 +1,4 @@
-"""Pitsilis and Wang's method and the ones that they compare it with, each scoring every page."""
+"""Pitsilis and Wang's method and the ones that they compare it with."""
 
 from collections.abc import Callable
 
@@ -8,20 +8,24 @@ from folkmark.learning.arrays import Floats, Integers
 from folkmark.learning.articles import reasons
 from folkmark.learning.articles.asking import Asking
 from folkmark.learning.articles.index import fingerprint
-from folkmark.learning.articles.postings import ratio, sums
+from folkmark.learning.articles.neighbours import Neighbours
+from folkmark.learning.articles.postings import best, ratio, sums
+from folkmark.learning.articles.profile import Profile
 from folkmark.learning.articles.request import Pick
-from folkmark.learning.articles.variety import best_within_reader_quota
+from folkmark.learning.articles.variety import reader_quota
 
 
 def competency(asking: Asking) -> list[Pick]:
-    """Pitsilis and Wang, equation 7. The asker chose their feeds, so those are never capped."""
-    model, found = asking.competency, []
-    for crowd, scores in zip(model.crowds, model.scores(), strict=True):
-        if asking.request.capped and crowd.index is asking.community:
-            pages = best_within_reader_quota(asking, scores)
-        else:
-            pages = asking.best_pages(crowd.index, scores, asking.request.limit)
-        found += [(crowd.index.pages.names[page], scores.item(page)) for page in pages.tolist()]
+    """Pitsilis and Wang, equation 7."""
+    model, feeds = asking.competency, asking.request.feeds
+    # The asker chose their feeds, so a page that a feed has is never capped.
+    followed = list(feeds.pages.slots) if feeds else []
+    found = _leading_pages(asking, asking.community.pages.find(followed))
+    if feeds:
+        slots, scores = list(feeds.pages.slots.values()), np.zeros(len(feeds.pages))
+        scores[slots] = model.scores(followed)[0]
+        pages = asking.best_pages(feeds, scores, asking.request.limit).tolist()
+        found += [(feeds.pages.names[page], scores.item(page)) for page in pages]
     found.sort(key=lambda pair: (-np.float32(pair[1]), fingerprint(pair[0])))
     del found[asking.request.limit :]
     picks = []
@@ -32,6 +36,23 @@ def competency(asking: Asking) -> list[Pick]:
         reason = reasons.shares_topics(len(main.clusters), evidence.savers, feed=main.reader < 0)
         picks.append(Pick(key, score, reason))
     return picks
+
+
+def _leading_pages(asking: Asking, besides: Integers) -> list[tuple[str, float]]:
+    """The keys and scores of the community's best new pages, under the blend's cap on a reader."""
+    index, request = asking.community, asking.request
+    near = Neighbours(asking, Profile(asking)) if request.capped else None
+    for pages, scores in asking.competency.crowds[0].leading_pages(request.d):
+        prints = index.page_print[pages]
+        wanted = asking.is_new(prints) & ~np.isin(pages, besides)
+        order = best(scores * wanted, prints, len(pages))
+        turns = np.zeros(len(order))
+        if near:
+            turns += reader_quota(index, near, pages[order], request.limit).turns()
+        if np.count_nonzero(turns == 0) >= request.limit:
+            break
+    chosen = order[np.argsort(turns, kind="stable")[: request.limit]].tolist()
+    return [(index.pages.names[pages[place]], scores.item(place)) for place in chosen]
 
 
 def vector_space(asking: Asking) -> list[Pick]:

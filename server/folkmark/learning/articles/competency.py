@@ -1,6 +1,6 @@
 """Pitsilis and Wang's model of annotation competency (section 3.3)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +8,13 @@ import numpy as np
 from folkmark.learning.arrays import Floats, Integers
 from folkmark.learning.articles.index import ArticleIndex
 from folkmark.learning.articles.memberships import Memberships
+from folkmark.learning.articles.pool import Pool
 from folkmark.learning.articles.postings import best, ratio, sums
 from folkmark.learning.articles.request import Evidence, Request, Saver, SimilarReader, TagClusters
 
 MAIN_READERS = 3
+_FIRST_HEARD = 16
+"""How many readers are read before it is first seen whether a list is certain."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,13 +35,46 @@ class Crowd:
         vocabulary = self.memberships.vocabulary[self.index.reader[rows]]
         return ratio(self.index.tag_count[rows], vocabulary)
 
-    def votes(self, rows: Integers | slice, d: float) -> Floats:
+    def votes(self, rows: Integers, d: float) -> Floats:
         """Equation 6 times the diversity: each save's term in the sum of equation 7."""
-        readers = self.index.reader[rows].astype(np.intp)
+        return self._votes(self.index.reader[rows], self.index.tag_count[rows], d)
+
+    def leading_pages(self, d: float) -> Iterator[tuple[Integers, Floats]]:
+        """Page slots with their equation 7: those above some score, then more, and at last all.
+
+        A mean of votes is no higher than its highest vote. So the best pages are among those of
+        the few readers who can vote highest, and the rest of the community need not be read.
+        """
+        index, longest = self.index, self.memberships.longest
+        ceilings = self._votes(np.arange(len(longest)), longest, d)
+        readers = np.argsort(-ceilings)[: np.count_nonzero(ceilings)]
+        heard = _FIRST_HEARD
+        while heard < len(readers):
+            unheard, bar = ceilings[readers[[heard, heard // 4]]]
+            yield self._pages_above(bar, index.readers.saves_of(readers[:heard]), unheard, d)
+            heard *= 4
+        yield self._pages_above(0, index.readers.saves_of(readers), 0, d)
+
+    def _pages_above(
+        self, bar: float, rows: Integers, unheard: float, d: float
+    ) -> tuple[Integers, Floats]:
+        """No save but those in `rows` votes higher than `unheard`, which is at most `bar`."""
+        pool = Pool(self.index, self.index.page[rows])
+        places, savers = pool.places(rows), self.index.pages.sizes[pool.pages]
+        totals = pool.total(places, self.votes(rows, d))
+        missing = (savers - np.bincount(places)) * unheard
+        unsure = np.flatnonzero((missing > 0) & (totals + missing > bar * savers))
+        rows, places = self.index.pages.gather(pool.pages[unsure])
+        totals[unsure] = sums(places, self.votes(rows, d), len(unsure))
+        scores = totals / savers
+        # Ties are judged in single precision, and all of a tie must be on one side of the bar.
+        above = scores.astype(np.float32) > np.float32(bar)
+        return pool.pages[above], scores[above]
+
+    def _votes(self, readers: Integers, tags: Integers, d: float) -> Floats:
         voice = self.diversity * self.others
-        votes: Floats = ratio((1 - d) * voice, self.memberships.vocabulary)[readers]
-        votes *= self.index.tag_count[rows]
-        votes += (d * self.similarity * voice)[readers]
+        by_tag = ratio((1 - d) * voice, self.memberships.vocabulary)
+        votes: Floats = by_tag[readers] * tags + (d * self.similarity * voice)[readers]
         return votes
 
     def common_clusters(self, reader: int) -> tuple[int, ...]:
@@ -78,39 +114,22 @@ class Competency:
         diversity = ((table.sizes >= median) & (table.vocabulary > 0)).astype(np.intp)
         return Crowd(index, table, others, similarity, diversity, common)
 
-    def scores(self) -> list[Floats]:
-        """Equation 7 for each page slot of each crowd.
-
-        A feed's page that the community has too stands with the community alone.
-        """
-        totals = []
+    def scores(self, keys: Sequence[str]) -> tuple[Floats, Floats]:
+        """Equation 7 and its m for each of these pages."""
+        totals, savers = np.zeros(len(keys)), np.zeros(len(keys))
         for crowd in self.crowds:
-            index = crowd.index
-            rows = slice(len(index) + len(index.free_rows))
-            by_save = crowd.votes(rows, self.d)
-            by_save[index.free_rows] = 0
-            votes = sums(index.page[rows], by_save, len(index.pages))
-            totals.append((votes, index.pages.sizes[: len(votes)].astype(np.float64)))
-        for crowd, feed_totals in zip(self.crowds[1:], totals[1:], strict=True):
-            shared = self.crowds[0].index.pages.find(crowd.index.pages.names)
-            both = np.flatnonzero((shared >= 0) & (feed_totals[1] > 0))
-            for community_total, feed_total in zip(totals[0], feed_totals, strict=True):
-                community_total[shared[both]] += feed_total[both]
-                feed_total[both] = 0
-        return [ratio(votes, savers) for votes, savers in totals]
+            rows, places = crowd.index.pages.gather_named(keys)
+            totals += sums(places, crowd.votes(rows, self.d), len(keys))
+            savers += sums(places, None, len(keys))
+        return ratio(totals, savers), savers
 
     def evidence(self, keys: Sequence[str]) -> list[Evidence]:
         """The account of each of these pages, none of which the asker has saved."""
-        totals, savers = np.zeros(len(keys)), np.zeros(len(keys))
         main: list[list[tuple[float, Saver]]] = [[] for _ in keys]
         for crowd in self.crowds:
             index = crowd.index
-            pages = index.pages.find(keys)
-            known = np.flatnonzero(pages >= 0)
-            rows, places = index.pages.gather(pages[known])
-            places, readers, votes = known[places], index.reader[rows], crowd.votes(rows, self.d)
-            totals += sums(places, votes, len(keys))
-            savers += sums(places, None, len(keys))
+            rows, places = index.pages.gather_named(keys)
+            readers, votes = index.reader[rows], crowd.votes(rows, self.d)
             order = np.lexsort(
                 (index.reader_id[readers], -crowd.similarity[readers], -votes, places)
             )
@@ -128,15 +147,14 @@ class Competency:
                     effort,
                 )
                 main[place].append((vote, saver))
+        scores, savers = self.scores(keys)
         return [
             Evidence(
                 score,
                 int(count),
                 tuple(saver for _, saver in sorted(voted, key=lambda v: -v[0])[:MAIN_READERS]),
             )
-            for score, count, voted in zip(
-                ratio(totals, savers).tolist(), savers, main, strict=True
-            )
+            for score, count, voted in zip(scores.tolist(), savers, main, strict=True)
         ]
 
     def similar_readers(self, limit: int) -> list[SimilarReader]:

@@ -22,6 +22,8 @@ class Memberships:
         """The number of clusters of each reader slot."""
         self.vocabulary: Integers = np.zeros(0, np.intp)
         """The number of distinct tags of each reader slot."""
+        self.longest: Integers = np.zeros(0, np.intp)
+        """The most tags on one save of each reader slot."""
         self.tag_column: Integers = np.zeros(0, np.intp)
         """The column of each tag slot, or -1."""
         self._tag_print = np.zeros(0, np.int64)
@@ -60,6 +62,7 @@ class Memberships:
         self._rows += [b""] * (count - len(self._rows))
         self.sizes = grown(self.sizes, count)[:count]
         self.vocabulary = grown(self.vocabulary, count)[:count]
+        self.longest = grown(self.longest, count)[:count]
         for reader in np.flatnonzero(stale).tolist():
             self._read(index, reader)
         members = np.frombuffer(b"".join(self._rows), np.intc)
@@ -68,12 +71,13 @@ class Memberships:
         self.matrix = csr_array((ones, members, starts), (count, len(self.columns)))
 
     def _read(self, index: ArticleIndex, reader: int) -> None:
-        rows = index.readers.saves[reader]
+        rows = flatten([index.readers.saves[reader]])
+        self.longest[reader] = index.tag_count[rows].max(initial=0)
         if len(rows) == len(index):
             tags = np.flatnonzero(index.tags.sizes)
         else:
             used = np.zeros(len(index.tags), bool)
-            used[index.tags_of(flatten([rows]))[0]] = True
+            used[index.tags_of(rows)[0]] = True
             tags = np.flatnonzero(used)
         unknown = tags[self._tag_print[tags] != index.tag_print[tags]]
         self._tag_print[unknown] = index.tag_print[unknown]

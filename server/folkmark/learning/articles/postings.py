@@ -102,3 +102,10 @@ class Postings(Generic[Name]):
         """All saves of these slots, and for each the place of its slot in `slots`."""
         rows = self.saves_of(slots)
         return rows, np.repeat(np.arange(len(slots)), self.sizes[slots])
+
+    def gather_named(self, names: Iterable[Name]) -> tuple[Integers, Integers]:
+        """`gather` by name. A name that is not in use has no saves."""
+        slots = self.find(names)
+        known = np.flatnonzero(slots >= 0)
+        rows, places = self.gather(slots[known])
+        return rows, known[places]

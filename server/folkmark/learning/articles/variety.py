@@ -3,14 +3,11 @@
 import numpy as np
 
 from folkmark.learning.arrays import Floats, Integers
-from folkmark.learning.articles.asking import Asking
 from folkmark.learning.articles.index import ArticleIndex
 from folkmark.learning.articles.neighbours import FULL_VOICE, Neighbours
-from folkmark.learning.articles.profile import Profile
 
 _ONE_STRANGER = 1 / 5
 """A share of a list."""
-_LISTS_A_ROUND = 20
 
 
 class Quota:
@@ -21,10 +18,13 @@ class Quota:
         self.groups = groups
         self.allowances = np.where(groups == -1, np.inf, np.maximum(np.ceil(allowances), 1))
 
-    def places_filled(self) -> int:
-        """How long a list these pages make before a group goes beyond its allowance."""
-        _, first, sizes = np.unique(self.groups, return_index=True, return_counts=True)
-        return int(np.minimum(sizes, self.allowances[first]).sum())
+    def turns(self) -> Floats:
+        """For each page, how often those before it have used up its group's allowance."""
+        order = np.argsort(self.groups, kind="stable")
+        grouped, earlier = self.groups[order], np.zeros(len(order))
+        earlier[order] = np.arange(len(order)) - np.searchsorted(grouped, grouped)
+        turns: Floats = np.floor(earlier / self.allowances)
+        return turns
 
 
 def reader_quota(index: ArticleIndex, near: Neighbours, pages: Integers, limit: int) -> Quota:
@@ -39,23 +39,6 @@ def reader_quota(index: ArticleIndex, near: Neighbours, pages: Integers, limit: 
     size = near.sizes[savers]
     trust = _ONE_STRANGER * FULL_VOICE / np.maximum(size, FULL_VOICE)
     return Quota(savers, limit * (trust + 10 * near.overlap[savers] / np.maximum(size, 1)))
-
-
-def best_within_reader_quota(asking: Asking, scores: Floats) -> Integers:
-    """`Asking.best_pages` of the community, with one reader's pages capped as in the blend."""
-    index, limit = asking.community, asking.request.limit
-    near, left = Neighbours(asking, Profile(asking)), scores.copy()
-    pages: Integers = np.zeros(0, np.intp)
-    while len(more := asking.best_pages(index, left, _LISTS_A_ROUND * limit)):
-        pages = np.concatenate([pages, more])
-        quota = reader_quota(index, near, pages, limit)
-        if quota.places_filled() >= limit:
-            break
-        # One reader can hold thousands of the best pages. The next round looks past them.
-        readers, held = np.unique(quota.groups, return_counts=True)
-        theirs = index.page[index.readers.saves_of(readers[(held >= limit) & (readers >= 0)])]
-        left[more] = left[theirs[index.pages.sizes[theirs] == 1]] = 0
-    return pages[choose(limit, [reader_quota(index, near, pages, limit)])]
 
 
 def choose(count: int, quotas: list[Quota]) -> list[int]:
