@@ -17,6 +17,7 @@ from folkmark.library.users import User
 from folkmark.storage.columns import now
 from folkmark.storage.database import batches, execute, writing
 from folkmark.storage.tables import actions
+from folkmark.wording import counted
 
 Edits = dict[str, dict[str, list[Any]]]
 """By bookmark, then by field: the value before and after. A bookmark is named by its id and its
@@ -63,7 +64,7 @@ def remove_tags(user: User, ids: Collection[int], typed: Sequence[str]) -> Actio
 def delete(user: User, ids: Collection[int]) -> Action:
     with writing(user.id):
         trash_ids = delete_bookmarks(user, ids)
-        return _record(user, f"Deleted {_counted(len(trash_ids))}.", {}, trash_ids)
+        return _record(user, f"Deleted {counted(len(trash_ids), 'bookmark')}.", {}, trash_ids)
 
 
 def edit_bookmarks(
@@ -75,7 +76,7 @@ def edit_bookmarks(
     """All or nothing. `label` is given the number changed, in words. Others' ids are ignored."""
     with writing(user.id):
         edits = _edit(user, ids, change)
-        return _record(user, label(_counted(len(edits))), edits, [])
+        return _record(user, label(counted(len(edits), "bookmark")), edits, [])
 
 
 def undo(user: User, action_id: int) -> str:
@@ -149,7 +150,3 @@ def _record(user: User, label: str, edits: Edits, trash_ids: list[int]) -> Actio
     values = {"user_id": user.id, "label": label, "done": now(), "edits": edits}
     insert = actions.insert().values(trash_ids=trash_ids, **values)
     return Action(*execute(insert.returning(*actions.c[Action._fields])).one())
-
-
-def _counted(count: int) -> str:
-    return "1 bookmark" if count == 1 else f"{count:,} bookmarks"

@@ -10,10 +10,10 @@ from folkmark.library import feeds
 from folkmark.library.bookmarks import own_bookmarks_by_key
 from folkmark.storage.database import current_settings
 from folkmark.web.access import me
-from folkmark.web.filters import counted
 from folkmark.web.forms import refused
 from folkmark.web.parameters import text, uploaded_file
 from folkmark.web.returning import tell
+from folkmark.wording import counted
 
 blueprint = Blueprint("feeds", __name__)
 

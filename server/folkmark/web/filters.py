@@ -10,6 +10,7 @@ from folkmark import limits
 from folkmark.library.search.query import tag_query
 from folkmark.storage.columns import now
 from folkmark.web.returning import this_page
+from folkmark.wording import counted
 
 _SPANS = (
     ("year", 365 * 86400),
@@ -27,10 +28,6 @@ def add_filters(app: Flask) -> None:
     app.jinja_env.globals["limits"] = limits
     app.add_template_global(this_page)
     app.add_template_global(page_with)
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
 
 
 def thousands(count: int) -> str:

@@ -8,10 +8,10 @@ from werkzeug import Response
 from folkmark.library import trash
 from folkmark.library.actions import recent_actions
 from folkmark.web.access import me
-from folkmark.web.filters import counted
 from folkmark.web.listing import PER_PAGE
 from folkmark.web.parameters import paged, whole_numbers
 from folkmark.web.returning import go_back, tell
+from folkmark.wording import counted
 
 blueprint = Blueprint("trash", __name__)
 

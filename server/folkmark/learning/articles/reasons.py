@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+from folkmark.wording import counted
 
 
 def saved_by(savers: int) -> str:

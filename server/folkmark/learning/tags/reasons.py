@@ -1,32 +1,30 @@
 """The sentences that say why a tag is suggested."""
 
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+from folkmark.wording import counted
 
 
 def other_readers(count: int) -> str:
-    return f"{_counted(count, 'other reader')} tagged this page this way"
+    return f"{counted(count, 'other reader')} tagged this page this way"
 
 
 def similar_pages(count: int) -> str:
-    return f"{_counted(count, 'similar page')} {'has' if count == 1 else 'have'} this tag"
+    return f"{counted(count, 'similar page')} {'has' if count == 1 else 'have'} this tag"
 
 
 def similar_saves(count: int) -> str:
-    return f"Used {_counted(count, 'time')} on similar pages"
+    return f"Used {counted(count, 'time')} on similar pages"
 
 
 def own_similar_pages(count: int) -> str:
-    return f"You tagged {_counted(count, 'similar page')} this way"
+    return f"You tagged {counted(count, 'similar page')} this way"
 
 
 def own_uses(count: int) -> str:
-    return f"You have used this tag on {_counted(count, 'page')}"
+    return f"You have used this tag on {counted(count, 'page')}"
 
 
 def used_by_others(count: int) -> str:
-    return f"{_counted(count, 'other reader')} {'uses' if count == 1 else 'use'} this tag"
+    return f"{counted(count, 'other reader')} {'uses' if count == 1 else 'use'} this tag"
 
 
 def lately(count: int, among: int, source: str = "") -> str:

@@ -1,0 +1,5 @@
+"""Turns of phrase that every layer's sentences share."""
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
