@@ -2,12 +2,17 @@
 
 import random
 import threading
+from contextlib import contextmanager
 
 import pytest
 
 from folkmark.app import create_app
 from folkmark.discovery import live, memory
+from folkmark.discovery.confident import accept_confident
 from folkmark.discovery.warming import warm_up
+from folkmark.formats.feeds import parse_feed
+from folkmark.jobs.following import suggest_entry_tags
+from folkmark.library import feeds
 from folkmark.library.users import remove_user
 from folkmark.settings import read_settings
 from folkmark.storage.database import db
@@ -93,25 +98,61 @@ def test_only_the_latest_users_indexes_are_held(app, member, monkeypatch):
     assert set(shelves) == {0, users[2].user.id, users[0].user.id}
 
 
-def test_suggestions_come_from_the_users_library_during_a_long_start(app, ada, ben, monkeypatch):
-    ben.save(PAGE, "theirs", shared=True)
-    ada.save("https://a.example/own", "mine")
+@pytest.fixture
+def long_start(app, monkeypatch):
+    """Within it, another thread is a long way into building the community's index."""
     begun, may_end, load_saves = threading.Event(), threading.Event(), live.load_saves
 
-    def slow_for_the_community(scope, *rest):
-        if scope == 0:
-            begun.set()
-            may_end.wait(30)
-        return load_saves(scope, *rest)
+    @contextmanager
+    def starting(seconds=30):
+        def slow_for_the_community(scope, *rest):
+            if scope == 0 and not begun.is_set():
+                begun.set()
+                may_end.wait(seconds)
+            return load_saves(scope, *rest)
 
-    monkeypatch.setattr(live, "load_saves", slow_for_the_community)
-    monkeypatch.setattr(live, "PATIENCE", 0.05)
-    start = threading.Thread(target=warm_up, args=(app,))
-    start.start()
-    begun.wait(30)
-    early = names(ada.suggestions(PAGE))
-    may_end.set()
-    start.join()
+        monkeypatch.setattr(live, "load_saves", slow_for_the_community)
+        monkeypatch.setattr(live, "PATIENCE", 0.05)
+        start = threading.Thread(target=warm_up, args=(app,))
+        start.start()
+        begun.wait(30)
+        try:
+            yield
+        finally:
+            may_end.set()
+            start.join()
+
+    return starting
+
+
+def test_suggestions_come_from_the_users_library_during_a_long_start(ada, ben, long_start):
+    ben.save(PAGE, "theirs", shared=True)
+    ada.save("https://a.example/own", "mine")
+    with long_start():
+        early = names(ada.suggestions(PAGE))
     assert "mine" in early
     assert "theirs" not in early
     assert "theirs" in names(ada.suggestions(PAGE))
+
+
+def test_tags_that_are_stored_unseen_wait_for_a_long_start(app, ada, member, long_start):
+    for number in range(6):
+        member(f"reader{number}").save(PAGE, "theirs", shared=True, title="Theirs")
+    with app.app_context():
+        feed, _ = feeds.add_feed(ada.user, "https://a.example/feed")
+        item = f"<item><link>{PAGE}</link></item>"
+        content = parse_feed(f'<rss version="2.0"><channel>{item}</channel></rss>'.encode(), PAGE)
+        feeds.store_entries(feed, content)
+        with long_start(seconds=1):
+            suggest_entry_tags(ada.user)
+        assert [entry.tags for entry in feeds.newest_entries(ada.user, 1)] == [["theirs"]]
+
+
+def test_accepting_confident_tags_waits_for_a_long_start(app, ada, member, long_start):
+    for number in range(6):
+        member(f"reader{number}").save(PAGE, "tea", shared=True, title="Tea")
+    for number in range(10):
+        ada.save(f"https://b.example/{number}", ("tea", "t1", "t2")[number % 3])
+    ada.save(PAGE, title="Tea")
+    with app.app_context(), long_start(seconds=1):
+        assert accept_confident(ada.user, lambda *_: None)["tagged"] == 1

@@ -24,7 +24,7 @@ def accept_confident(user: User, progress: Progress) -> dict[str, int]:
         progress("Suggesting tags", done, len(ids))
         found = list(own_bookmarks(user, batch).values())
         for bookmark, offers in zip(
-            found, suggest_for_bookmarks(user, found, "blend"), strict=True
+            found, suggest_for_bookmarks(user, found, "blend", patient=True), strict=True
         ):
             if names := [offer.name for offer in offers if offer.confident]:
                 sure[bookmark.id] = names

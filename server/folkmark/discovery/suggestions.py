@@ -42,7 +42,9 @@ def suggest_tags(
     chosen: Sequence[str] = (),
     method: TagMethod | None = None,
     limit: int = USUAL_LIMIT,
+    patient: bool = False,
 ) -> list[TagSuggestion]:
+    """`patient` is for tags that get stored unseen: it waits for the community however long."""
     address = parse_address(url)
     words = count_words(page.text)
     about = Page(address.key, address.url, page.title, page.description, words, page.keywords)
@@ -51,10 +53,11 @@ def suggest_tags(
     settings = memory.stored(memory.community, METHOD_SETTINGS, MethodSettings.from_stored)
     ranker = memory.stored(memory.community, TAG_RANKER, decode_ranker)
     options = Options(settings.epsilon, settings.delta, ranker)
+    shared = memory.community.tags
     # A very large community takes minutes to read after a start. The user's own tags need not wait.
     with (
         memory.own.tags.current() as personal,
-        memory.community.tags.current_or_empty() as community,
+        shared.current() if patient else shared.current_or_empty() as community,
     ):
         found = suggest(method or user.preferences.tag_method, query, personal, community, options)
     keys, reasons = [s.key for s in found], [s.reason for s in found]
@@ -66,7 +69,11 @@ def suggest_tags(
 
 
 def suggest_for_bookmarks(
-    user: User, bookmarks: Sequence[Bookmark], method: TagMethod | None = None
+    user: User,
+    bookmarks: Sequence[Bookmark],
+    method: TagMethod | None = None,
+    *,
+    patient: bool = False,
 ) -> list[list[TagSuggestion]]:
     """For each of the user's bookmarks, from what is stored of it. Fetches nothing."""
     copies = read_copies(bookmarks)
@@ -76,6 +83,8 @@ def suggest_for_bookmarks(
         text, keywords = (copy.text, tuple(copy.keywords)) if copy else ("", ())
         page = CleanPage(bookmark.title, bookmark.description, text, keywords)
         suggestions.append(
-            suggest_tags(user, bookmark.url, page, chosen=bookmark.tags, method=method)
+            suggest_tags(
+                user, bookmark.url, page, chosen=bookmark.tags, method=method, patient=patient
+            )
         )
     return suggestions

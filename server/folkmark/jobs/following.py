@@ -101,7 +101,7 @@ def suggest_entry_tags(user: User, feed_id: int | None = None) -> dict[str, Any]
 
 def _likely_tags(user: User, entry: feeds.FeedEntry) -> list[str]:
     page = CleanPage(entry.title, entry.summary)
-    found = suggest_tags(user, entry.url, page, limit=_SUGGESTED_TAGS)
+    found = suggest_tags(user, entry.url, page, limit=_SUGGESTED_TAGS, patient=True)
     return [suggestion.name for suggestion in found if suggestion.likely]
 
 
