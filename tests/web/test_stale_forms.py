@@ -58,6 +58,27 @@ def test_what_the_user_left_alone_keeps_its_newer_value(ada, client, saved, open
     assert now(ada, "title", "tag_names") == ["My tea", ["tea", "mine", "oolong"]]
 
 
+@pytest.mark.parametrize(
+    ("typed", "stays_shared"),
+    [
+        ({"title": "Secret"}, False),
+        ({"description": "Secret"}, False),
+        ({"url": URL + "?key=secret"}, False),
+        ({"tags": "tea, secret"}, False),
+        ({"tags": "tea", "notes": "Secret"}, True),
+    ],
+)
+def test_what_is_typed_into_a_private_form_is_not_published(
+    ada, ben, client, saved, typed, stays_shared
+):
+    change(ada, saved, shared=False)
+    opened = client.page(f"/bookmarks/{saved['id']}/edit")
+    change(ada, saved, shared=True)
+    assert submit(client, opened, **typed).status_code == 303
+    assert "secret" not in ben.api.get("/api/bookmarks/shared/").text.lower()
+    assert now(ada, "shared") == [stays_shared]
+
+
 def test_two_edits_of_one_field_are_shown_together_and_saving_again_decides(
     ada, client, saved, opened
 ):

@@ -13,7 +13,8 @@ from folkmark.library.saving import save_bookmark
 from folkmark.library.users import User
 from folkmark.storage.database import writing
 
-_FIELDS = ("url", "title", "description", "notes", "shared", "unread", "archived")
+_SHOWN_IF_SHARED = ("url", "title", "description")
+_FIELDS = (*_SHOWN_IF_SHARED, "notes", "shared", "unread", "archived")
 
 
 class Version(NamedTuple):
@@ -46,6 +47,7 @@ def revise_bookmark(user: User, bookmark_id: int, draft: Draft, opened: Version)
         stored = get_bookmark(user, bookmark_id)
         current = version_of(stored).digests
         tags = _merged_tags(opened.tags, draft.tags or (), stored.tags)
+        keeps_private = not draft.shared and _adds_what_sharing_shows(draft, opened)
         draft, clashing = replace(draft, id=stored.id, tags=tags), []
         for field in _FIELDS:
             before, typed = opened.digests.get(field), _digest(getattr(draft, field))
@@ -59,7 +61,17 @@ def revise_bookmark(user: User, bookmark_id: int, draft: Draft, opened: Version)
             seen = opened.digests | {field: current[field] for field in clashing}
             newer = {field: getattr(stored, field) for field in clashing}
             raise ConflictError(newer, Version(seen, opened.tags))
+        if keeps_private:
+            # It may have been shared since, but this was typed into a form that said private.
+            draft.shared = False
         save_bookmark(user, draft)
+
+
+def _adds_what_sharing_shows(draft: Draft, opened: Version) -> bool:
+    new_tags = set(map(tag_key, draft.tags or ())) - set(map(tag_key, opened.tags))
+    return bool(new_tags) or any(
+        _digest(getattr(draft, field)) != opened.digests.get(field) for field in _SHOWN_IF_SHARED
+    )
 
 
 def _merged_tags(opened: Sequence[str], typed: Sequence[str], stored: Sequence[str]) -> list[str]:
