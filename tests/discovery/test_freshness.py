@@ -13,6 +13,8 @@ from folkmark.discovery.warming import warm_up
 from folkmark.formats.feeds import parse_feed
 from folkmark.jobs.following import suggest_entry_tags
 from folkmark.library import feeds
+from folkmark.library.drafts import Draft
+from folkmark.library.saving import save_bookmark
 from folkmark.library.users import remove_user
 from folkmark.settings import read_settings
 from folkmark.storage.database import db
@@ -153,6 +155,8 @@ def test_accepting_confident_tags_waits_for_a_long_start(app, ada, member, long_
         member(f"reader{number}").save(PAGE, "tea", shared=True, title="Tea")
     for number in range(10):
         ada.save(f"https://b.example/{number}", ("tea", "t1", "t2")[number % 3])
-    ada.save(PAGE, title="Tea")
-    with app.app_context(), long_start(seconds=1):
-        assert accept_confident(ada.user, lambda *_: None)["tagged"] == 1
+    with app.app_context():
+        # The API would suggest tags for it, and so build the index.
+        save_bookmark(ada.user, Draft(PAGE, "Tea"))
+        with long_start(seconds=1):
+            assert accept_confident(ada.user, lambda *_: None)["tagged"] == 1
