@@ -2,7 +2,7 @@
 
 import { currentAccount, isSameAccount } from "../shared/account.js";
 import { asApiError, call, lookUp, read } from "../shared/api.js";
-import { changes, fieldsOf, rebase } from "../shared/fields.js";
+import { changes, fieldsOf, hasTag, rebase } from "../shared/fields.js";
 import { discard, keep, keptPage, keptSavesOf, noteProblem } from "../shared/outbox.js";
 import { showKept } from "./badge.js";
 
@@ -92,6 +92,9 @@ async function add(account, { id, url, added, fields }) {
 /** Merging could neither remove a tag nor stop sharing, so an edit sends its changes. */
 async function edit(account, { base, fields }, stored) {
   const wanted = rebase(base, fields, fieldsOf(stored));
+  // It may have been shared since, but this was typed into a form that said private.
+  const addsTag = fields.tag_names.some((name) => !hasTag(base.tag_names, name));
+  if (!fields.shared && (addsTag || fields.title !== base.title)) wanted.shared = false;
   const changed = changes(stored, wanted);
   // A title that came from a captured page is shown to others once the user has submitted it.
   if (changed.shared && wanted.title === fields.title) changed.title = wanted.title;

@@ -68,6 +68,22 @@ def test_a_kept_edit_still_removes_and_unshares_but_undoes_no_later_change(
     )
 
 
+def test_a_kept_edit_of_a_private_bookmark_is_not_published(browser, ada, site, server):
+    url = site.add("/bread", BREAD)
+    ada.save(url, "old", title="Mine")
+    popup = browser.open_form(url)
+    server.fail()
+    popup.get_by_label("Title").fill("Secret")
+    popup.keyboard.press("Enter")
+    expect(popup.get_by_role("heading")).to_have_text("Kept in this browser")
+
+    ada.save(url, "old", title="Mine", shared=True)
+    server.recover()
+    retry(browser)
+    (saved,) = ada.results("/api/bookmarks/")
+    assert (saved["title"], saved["shared"]) == ("Secret", False)
+
+
 def test_a_kept_save_survives_a_restart_of_both(playwright, installation, ada, site, tmp_path):
     process = installation.serve()
     launch = (playwright, unpacked(tmp_path, process.url), tmp_path / "profile", process.url)
