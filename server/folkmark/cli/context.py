@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from folkmark.errors import FolkmarkError
+from folkmark.progress import Progress
 from folkmark.settings import read_settings
-
-if TYPE_CHECKING:
-    from folkmark.learning.evaluation.report import Progress
 
 
 @contextmanager
@@ -42,7 +39,7 @@ def database() -> Iterator[None]:
 
 
 @contextmanager
-def progress_bar() -> Iterator["Progress"]:
+def progress_bar() -> Iterator[Progress]:
     """Draws only on a terminal."""
     from tqdm import tqdm
 

@@ -2,7 +2,9 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +12,6 @@ from itertools import islice
 from multiprocessing.queues import Queue
 from pathlib import Path
 from queue import Empty
-from typing import Any
 
 from folkmark import limits
 from folkmark.errors import FolkmarkError
@@ -44,7 +45,8 @@ def reading_ahead(path: Path) -> Iterator[Iterator[Entry | Skipped]]:
                 raise FolkmarkError(batch)
             if not batch:
                 return
-            yield from (each if isinstance(each, Skipped) else Entry(*each) for each in batch)
+            for each in pickle.loads(batch):
+                yield each if isinstance(each, Skipped) else Entry(*each)
 
     try:
         yield receive()
@@ -52,15 +54,18 @@ def reading_ahead(path: Path) -> Iterator[Iterator[Entry | Skipped]]:
         reader.terminate()
 
 
-def _send(path: Path, batches: "Queue[list[Any] | str]") -> None:
+def _send(path: Path, batches: "Queue[bytes | str]") -> None:
     """Ends with an empty batch, or with the message of a refusal."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # The queue's own thread sends, and must not wait long for this one to pause.
+    sys.setswitchinterval(0.0002)
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     records = (each if isinstance(each, Skipped) else as_tuple(each) for each in read_entries(path))
     try:
         while batch := list(islice(records, _BATCH)):
-            batches.put(batch)
-        batches.put([])
+            # The queue would encode a batch only once the other process is waiting for it.
+            batches.put(pickle.dumps(batch))
+        batches.put(b"")
     except FolkmarkError as error:
         batches.put(str(error))
 

@@ -108,9 +108,9 @@ def _stop_with_parent() -> None:
 def _load_sample(password: str) -> None:
     from folkmark.formats.reading import read_entries
     from folkmark.jobs.running import recompute_now
-    from folkmark.learning.evaluation.report import no_progress
     from folkmark.library.importing import import_entries
     from folkmark.library.users import change_preferences, create_user
+    from folkmark.progress import no_progress
     from folkmark.storage.values import SAMPLE_DATA, write_value
 
     change_preferences(create_user("demo", password, admin=True), {"share_by_default": True})

@@ -1,5 +1,6 @@
 """Commands that import and export bookmarks."""
 
+import atexit
 import gc
 import sys
 from pathlib import Path
@@ -26,7 +27,9 @@ def import_(file: Path, name: str | None, create_users: bool) -> None:
     from folkmark.cli.reading_ahead import reading_ahead
 
     # An import makes millions of short-lived objects, and hardly a cycle.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
+    # Nor is anything worth collecting when the process ends.
+    atexit.register(gc.freeze)
     with reading_ahead(file) as entries, database(), progress_bar() as show:
         from folkmark.jobs.imports import follow_up
         from folkmark.library.importing import import_entries

@@ -1,12 +1,12 @@
 """Gives untagged bookmarks the suggestions that are safe to accept unseen."""
 
 from folkmark.discovery.suggestions import suggest_for_bookmarks
-from folkmark.learning.evaluation.report import Progress
 from folkmark.library.actions import edit_bookmarks
 from folkmark.library.bookmarks import own_bookmarks
 from folkmark.library.drafts import Draft
 from folkmark.library.search.finding import Search, matching_ids
 from folkmark.library.users import User
+from folkmark.progress import Progress
 from folkmark.storage.database import batches
 
 UNTAGGED = Search("!untagged", view="all")

@@ -13,12 +13,12 @@ from folkmark.learning.articles.request import TagClusters
 from folkmark.learning.clusters.compute import METHODS, compute, compute_private
 from folkmark.learning.clusters.grouping import Grouping
 from folkmark.learning.clusters.usage import TagUsage
-from folkmark.learning.evaluation.report import Progress
 from folkmark.learning.methods import ClusterMethod
 from folkmark.learning.tags import training as tag_training
 from folkmark.library.bookmarks import IS_SHARED
 from folkmark.library.preferences import method_settings
 from folkmark.library.users import User, user_names
+from folkmark.progress import Progress
 from folkmark.storage.database import COMMUNITY, SERVER, execute, writing
 from folkmark.storage.tables import bookmarks, stored_values
 from folkmark.storage.values import read_value, write_value

@@ -3,9 +3,9 @@
 from typing import Any
 
 from folkmark.discovery.loading import Detail, load_saves
-from folkmark.learning.evaluation.report import Progress
 from folkmark.learning.evaluation.tags import evaluate_library as replay
 from folkmark.library.users import User
+from folkmark.progress import Progress
 
 
 def evaluate_library(user: User, progress: Progress) -> dict[str, Any]:

@@ -15,10 +15,10 @@ from folkmark import limits
 from folkmark.formats.reading import read_entries
 from folkmark.jobs import ledger
 from folkmark.jobs.queue import wake
-from folkmark.learning.evaluation.report import Progress
 from folkmark.library.drafts import storable
 from folkmark.library.importing import ImportReport, import_entries
 from folkmark.library.users import User, get_user
+from folkmark.progress import Progress
 from folkmark.storage.database import execute, is_sqlite, writing
 from folkmark.storage.tables import uploads
 

@@ -13,9 +13,9 @@ from folkmark.discovery import recomputing, self_check
 from folkmark.discovery.confident import accept_confident
 from folkmark.errors import FolkmarkError
 from folkmark.jobs import following, imports, ledger
-from folkmark.learning.evaluation.report import Progress
 from folkmark.library.search.rebuilding import index_is_sound, rebuild_index
 from folkmark.library.users import get_user
+from folkmark.progress import Progress
 from folkmark.storage.columns import now
 from folkmark.storage.database import SERVER, current_application, writing
 

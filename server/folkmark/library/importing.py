@@ -20,7 +20,7 @@ from folkmark.storage.database import EVERYTHING, writing
 
 LISTED_SKIPS = 1000
 # A batch holds up other writers while it is stored, so it is kept to a fraction of a second.
-_OWN_CHARACTERS = 1_000_000
+_OWN_CHARACTERS = 2_000_000
 _COMMUNITY_CHARACTERS = 5_000_000
 _ENTRY_CHARACTERS = 400
 

@@ -50,7 +50,8 @@ def holds_every_word() -> bool:
 
 
 def add_rows(rows: Sequence[tuple[int, str]]) -> None:
-    insert_tuples("search_words", ("rowid", "words"), rows)
+    # FTS5 writes a segment after each statement, and has to merge them all later.
+    insert_tuples("search_words", ("rowid", "words"), rows, at_once=2000)
 
 
 def remove_rows(rowids: Collection[int]) -> None:

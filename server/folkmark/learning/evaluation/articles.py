@@ -18,10 +18,11 @@ from folkmark.learning.clusters.compute import compute
 from folkmark.learning.clusters.usage import TagUsage
 from folkmark.learning.evaluation.datasets import Dataset
 from folkmark.learning.evaluation.measures import ndcg
-from folkmark.learning.evaluation.report import Progress, Table, bootstrap, no_progress
+from folkmark.learning.evaluation.report import Table, bootstrap
 from folkmark.learning.methods import ArticleMethod, ClusterMethod
 from folkmark.learning.ranker import Ranker
 from folkmark.learning.records import Save
+from folkmark.progress import Progress, no_progress
 
 LIST_LENGTH = 20
 SOURCES_FILE = "articles-sources.txt"

@@ -16,9 +16,10 @@ from folkmark.learning.articles.recommend import METHODS, recommend
 from folkmark.learning.articles.request import Request
 from folkmark.learning.evaluation.articles import LIST_LENGTH, clusters_of
 from folkmark.learning.evaluation.datasets import Dataset
-from folkmark.learning.evaluation.report import Progress, Table, bootstrap, no_progress
+from folkmark.learning.evaluation.report import Table, bootstrap
 from folkmark.learning.methods import ArticleMethod
 from folkmark.learning.records import Save
+from folkmark.progress import Progress, no_progress
 
 READERS = 1000
 FEWEST_SAVES = 20

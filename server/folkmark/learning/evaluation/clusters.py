@@ -11,8 +11,9 @@ from folkmark.errors import FolkmarkError
 from folkmark.learning.clusters.compute import METHODS, compute
 from folkmark.learning.clusters.usage import TagUsage
 from folkmark.learning.evaluation.datasets import Dataset
-from folkmark.learning.evaluation.report import Estimate, Progress, Table, bootstrap, no_progress
+from folkmark.learning.evaluation.report import Estimate, Table, bootstrap
 from folkmark.learning.records import Save
+from folkmark.progress import Progress, no_progress
 
 HELD_OUT_EVERY = 5
 MEASURED_TAGS = 1200

@@ -9,10 +9,10 @@ from folkmark.errors import FolkmarkError, InvalidInputError
 from folkmark.formats.entry import Entry, Skipped
 from folkmark.formats.reading import read_entries
 from folkmark.formats.tagnames import clean_tags, tag_key
-from folkmark.learning.evaluation.report import Progress, no_progress
 from folkmark.learning.records import Page, Save
 from folkmark.learning.text import count_words
 from folkmark.pages.urls import parse_address
+from folkmark.progress import Progress, no_progress
 
 
 @dataclass(frozen=True, slots=True)

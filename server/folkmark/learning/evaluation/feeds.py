@@ -9,11 +9,12 @@ import numpy as np
 from folkmark.errors import FolkmarkError
 from folkmark.learning.evaluation.datasets import Dataset
 from folkmark.learning.evaluation.measures import ndcg
-from folkmark.learning.evaluation.report import Progress, Table, bootstrap, no_progress
+from folkmark.learning.evaluation.report import Table, bootstrap
 from folkmark.learning.interests.index import InterestIndex
 from folkmark.learning.interests.unseen import Candidates, Unseen, rank_unseen
 from folkmark.learning.records import Page, Save
 from folkmark.learning.tags.reading import Reading
+from folkmark.progress import Progress, no_progress
 
 LISTED = 20
 NEXT_SAVES = 20

@@ -9,13 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 
 RESAMPLES = 1000
 
-Progress = Callable[[str, int, int], None]
-"""Called with the name of a stage, the steps done and the steps in that stage."""
-
-
-def no_progress(stage: str, done: int, total: int) -> None:
-    """The progress callback of a caller who does not watch."""
-
 
 @dataclass(frozen=True, slots=True)
 class Estimate:

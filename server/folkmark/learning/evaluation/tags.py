@@ -9,13 +9,7 @@ from numpy.typing import NDArray
 
 from folkmark.errors import FolkmarkError
 from folkmark.learning.evaluation.datasets import Dataset
-from folkmark.learning.evaluation.report import (
-    Estimate,
-    Progress,
-    Table,
-    bootstrap,
-    no_progress,
-)
+from folkmark.learning.evaluation.report import Estimate, Table, bootstrap
 from folkmark.learning.methods import TagMethod
 from folkmark.learning.ranker import Ranker
 from folkmark.learning.records import Save
@@ -24,6 +18,7 @@ from folkmark.learning.tags.index import TagIndex
 from folkmark.learning.tags.query import Options, Query, Suggestion
 from folkmark.learning.tags.suggest import METHODS, suggest
 from folkmark.learning.tags.training import retrain, teaching_examples, train
+from folkmark.progress import Progress, no_progress
 
 LONGEST_LIST = 7
 MOST_TESTS = 600
