@@ -34,7 +34,9 @@ def import_(file: Path, name: str | None, create_users: bool) -> None:
         from folkmark.jobs.imports import follow_up
         from folkmark.library.importing import import_entries
         from folkmark.library.users import user_named
+        from folkmark.storage.bulk import spend_memory
 
+        spend_memory()
         user = user_named(name) if name else None
         report = import_entries(entries, user, lambda n: show("Importing", n, 0))
         follow_up(report, user)

@@ -64,6 +64,17 @@ class Live(Generic[I]):
         finally:
             self._lock.release()
 
+    @contextmanager
+    def building(self) -> Iterator[None]:
+        """Keeps other threads off, and tells them since when they have been waiting for a build."""
+        with self._lock:
+            before = self._building_since
+            self._building_since = before or time.monotonic()
+            try:
+                yield
+            finally:
+                self._building_since = before
+
     def _caught_up(self) -> I:
         # Read before the saves, so that a change in between is applied twice and not missed.
         number = latest_change(self._scope)
@@ -79,10 +90,7 @@ class Live(Generic[I]):
                 for save_id in changed:
                     index.remove(save_id)
         if index is None:
-            self._building_since = time.monotonic()
-            try:
+            with self.building():
                 index = self._build(load_saves(self._scope, self._detail))
-            finally:
-                self._building_since = None
         self._index, self.number, self.size = index, number, len(index)
         return index

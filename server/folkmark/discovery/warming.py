@@ -20,9 +20,7 @@ def warm_up(app: Flask) -> None:
     """Does what the latest user would ask for, which builds the community's indexes too."""
     try:
         with app.app_context():
-            # First and alone, since a request that built it would keep its user waiting.
-            with Memory(COMMUNITY).community.tags.current():
-                pass
+            _build_the_communitys()
             from folkmark.pages.cleaning import clean_html
 
             page = clean_html("<title>Folkmark</title><p>Bookmarks.", "https://folkmark.example/")
@@ -35,3 +33,15 @@ def warm_up(app: Flask) -> None:
                 forgotten_bookmarks(user)
     except Exception:
         log.exception("The indexes could not be built ahead of the first request")
+
+
+def _build_the_communitys() -> None:
+    """The dashboard's index goes first: it is the quicker, and suggestions can do without theirs.
+
+    Theirs is claimed meanwhile, since a request that built it would keep its user waiting.
+    """
+    community = Memory(COMMUNITY).community
+    with community.tags.building():
+        for index in (community.folksonomy, community.tags):
+            with index.current():
+                pass
