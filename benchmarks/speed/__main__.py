@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from benchmarks.speed.peer import compare
-from benchmarks.speed.sizes import SIZES, time_size
+from benchmarks.speed.sizes import SIZES, time_sizes
 from benchmarks.speed.timing import Client, table
 
 
@@ -36,9 +36,7 @@ def main(
     with tempfile.TemporaryDirectory() as scratch:
         if linkding:
             click.echo(compare(Path(scratch), Client(linkding, token), import_command, rounds))
-        columns = [
-            time_size((keep or Path(scratch)).absolute() / size, size, rounds) for size in sizes
-        ]
+        columns = time_sizes((keep or Path(scratch)).absolute(), sizes, rounds)
     if columns:
         rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
         click.echo("\n" + table(["Median / 95th percentile, ms", *sizes], rows))

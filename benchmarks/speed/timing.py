@@ -10,6 +10,8 @@ from http.cookies import SimpleCookie
 from typing import Any, NamedTuple
 from urllib.parse import urlencode, urlsplit
 
+Figures = dict[str, str]
+
 
 class Timing(NamedTuple):
     """In seconds."""
@@ -26,6 +28,10 @@ def seconds(work: Callable[[], object]) -> float:
     started = time.perf_counter()
     work()
     return time.perf_counter() - started
+
+
+def in_seconds(work: Callable[[], object]) -> str:
+    return f"{seconds(work):,.2f} s"
 
 
 def summary(samples: list[float]) -> Timing:
