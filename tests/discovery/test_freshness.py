@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pytest
 
 from folkmark.app import create_app
-from folkmark.discovery import live, memory
+from folkmark.discovery import live, memory, suggestions
 from folkmark.discovery.confident import accept_confident
 from folkmark.discovery.warming import warm_up
 from folkmark.formats.feeds import parse_feed
@@ -102,11 +102,11 @@ def test_only_the_latest_users_indexes_are_held(app, member, monkeypatch):
 
 @pytest.fixture
 def long_start(app, monkeypatch):
-    """Within it, another thread is a long way into building the community's index."""
+    """Within it, another thread is building the index of a community that counts as huge."""
     begun, may_end, load_saves = threading.Event(), threading.Event(), live.load_saves
 
     @contextmanager
-    def starting(seconds=30):
+    def starting(seconds=30, worth_waiting_for=0):
         def slow_for_the_community(scope, *rest):
             if scope == 0 and not begun.is_set():
                 begun.set()
@@ -114,7 +114,7 @@ def long_start(app, monkeypatch):
             return load_saves(scope, *rest)
 
         monkeypatch.setattr(live, "load_saves", slow_for_the_community)
-        monkeypatch.setattr(live, "PATIENCE", 0.05)
+        monkeypatch.setattr(suggestions, "WORTH_WAITING_FOR", worth_waiting_for)
         start = threading.Thread(target=warm_up, args=(app,))
         start.start()
         begun.wait(30)
@@ -135,6 +135,12 @@ def test_suggestions_come_from_the_users_library_during_a_long_start(ada, ben, l
     assert "mine" in early
     assert "theirs" not in early
     assert "theirs" in names(ada.suggestions(PAGE))
+
+
+def test_suggestions_wait_for_a_community_of_ordinary_size(ada, ben, long_start):
+    ben.save(PAGE, "theirs", shared=True)
+    with long_start(seconds=0.5, worth_waiting_for=1):
+        assert "theirs" in names(ada.suggestions(PAGE))
 
 
 def test_tags_that_are_stored_unseen_wait_for_a_long_start(app, ada, member, long_start):

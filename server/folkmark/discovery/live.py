@@ -1,7 +1,6 @@
 """An index that catches up with the database each time that it is used."""
 
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Generic, Protocol, TypeVar
@@ -22,9 +21,6 @@ class Index(Protocol):
 
 I = TypeVar("I", bound=Index)  # noqa: E741
 
-PATIENCE = 10.0
-"""How many seconds of a build are waited for by those who can do without the index."""
-
 
 class Live(Generic[I]):
     """Use a user's index before the community's, so that no two threads wait for each other."""
@@ -33,7 +29,7 @@ class Live(Generic[I]):
         self._scope, self._build, self._detail = scope, build, detail
         self._lock = threading.RLock()
         self._index: I | None = None
-        self._building_since: float | None = None
+        self.is_building = False
         self.number = 0
         """The last change that it has."""
         self.size = 0
@@ -52,28 +48,14 @@ class Live(Generic[I]):
                 raise
 
     @contextmanager
-    def current_or_empty(self) -> Iterator[I]:
-        """Empty while another thread is a long way into building it."""
-        while not self._lock.acquire(timeout=0.02):
-            if (since := self._building_since) and time.monotonic() - since > PATIENCE:
-                yield self._build(())
-                return
-        try:
-            with self.current() as index:
-                yield index
-        finally:
-            self._lock.release()
-
-    @contextmanager
     def building(self) -> Iterator[None]:
-        """Keeps other threads off, and tells them since when they have been waiting for a build."""
+        """Keeps other threads off, and tells them that they would wait for a build."""
         with self._lock:
-            before = self._building_since
-            self._building_since = before or time.monotonic()
+            before, self.is_building = self.is_building, True
             try:
                 yield
             finally:
-                self._building_since = before
+                self.is_building = before
 
     def _caught_up(self) -> I:
         # Read before the saves, so that a change in between is applied twice and not missed.

@@ -1,6 +1,7 @@
 """Suggests tags from the user's library and the community's shared bookmarks."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from folkmark.discovery.computed import TAG_RANKER, decode_ranker
@@ -9,10 +10,12 @@ from folkmark.discovery.spelling import Spellings
 from folkmark.formats.tagnames import tag_key
 from folkmark.learning.methods import TagMethod
 from folkmark.learning.records import Page
+from folkmark.learning.tags.index import TagIndex
 from folkmark.learning.tags.query import Options, Query
 from folkmark.learning.tags.suggest import suggest
 from folkmark.learning.text import count_words
 from folkmark.library.bookmarks import Bookmark
+from folkmark.library.census import shared_total
 from folkmark.library.copies import read_copies
 from folkmark.library.drafts import checked_tags
 from folkmark.library.preferences import METHOD_SETTINGS, MethodSettings
@@ -21,6 +24,8 @@ from folkmark.pages.page import CleanPage
 from folkmark.pages.urls import parse_address
 
 USUAL_LIMIT = 7
+WORTH_WAITING_FOR = 200_000
+"""More shared bookmarks take minutes to read at a start. Meanwhile, the user's own must do."""
 
 
 class TagSuggestion(NamedTuple):
@@ -54,10 +59,10 @@ def suggest_tags(
     ranker = memory.stored(memory.community, TAG_RANKER, decode_ranker)
     options = Options(settings.epsilon, settings.delta, ranker)
     shared = memory.community.tags
-    # A very large community takes minutes to read after a start. The user's own tags need not wait.
+    alone = not patient and shared.is_building and shared_total() > WORTH_WAITING_FOR
     with (
         memory.own.tags.current() as personal,
-        shared.current() if patient else shared.current_or_empty() as community,
+        nullcontext(TagIndex()) if alone else shared.current() as community,
     ):
         found = suggest(method or user.preferences.tag_method, query, personal, community, options)
     keys, reasons = [s.key for s in found], [s.reason for s in found]
