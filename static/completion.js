@@ -56,7 +56,8 @@ function completeIn(input) {
     const [before, typed, after] = parts();
     if (!typed) return close();
     const turn = (asked += 1);
-    const tags = await fetch(`${input.dataset.complete}?${new URLSearchParams({ q: typed })}`)
+    const address = `${input.dataset.complete}?${new URLSearchParams({ q: typed })}`;
+    const tags = await fetch(address, { redirect: "manual" })
       .then((answer) => answer.json())
       .catch(() => []);
     const chosen = `${before}${after}`.toLowerCase().split(",").map((name) => name.trim());

@@ -38,7 +38,8 @@ async function refresh() {
   lastSent = String(body);
   if (unreachable === url.value) body.set("unreachable", "on");
   const turn = (asked += 1);
-  const preview = await fetch(form.dataset.preview, { method: "POST", body })
+  // Led on to the sign-in page, it would replace the cookie that the visible sign-in form needs.
+  const preview = await fetch(form.dataset.preview, { method: "POST", body, redirect: "manual" })
     .then((answer) => answer.json())
     .catch(() => null);
   if (preview?.unreachable) unreachable = body.get("url");

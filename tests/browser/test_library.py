@@ -124,6 +124,11 @@ def test_a_note_typed_before_the_sign_in_ended_is_there_after_signing_in(page, m
     page.goto(f"/bookmarks/{saved['id']}/edit")
     page.get_by_label("Description").fill("Typed\nslowly")
     page.context.clear_cookies()
+    with page.expect_response("**/bookmarks/preview"):
+        page.get_by_label("Title").fill("Asks for suggestions")
+        page.keyboard.press("Tab")
+    page.wait_for_timeout(200)
+    assert page.context.cookies() == []
     cora.save("https://a.example/", "tea", notes="Newer")
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_label("Name")).to_be_focused()
