@@ -3,9 +3,9 @@
 import pytest
 
 from tests.support.pages import signed_in, soup, visitor
+from tests.support.processes import PASSWORD
 
 URL = "https://a.example/tea"
-PASSWORD = "a long enough password"
 
 
 @pytest.fixture

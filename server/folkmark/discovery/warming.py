@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 def warm_up(app: Flask) -> None:
-    """Does what the latest user would ask for, which builds the community's indexes too."""
+    """Builds the community's indexes, then does what the latest user would ask for."""
     try:
         with app.app_context():
             _build_the_communitys()

@@ -4,18 +4,15 @@ import marshal
 import tempfile
 from array import array
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
-from typing import TypeVar
 
 from folkmark.formats.entry import Entry, as_tuple
 
-Owner = TypeVar("Owner", bound=Hashable)
 
-
-def by_owner(owned: Iterable[tuple[Owner, Entry]]) -> Iterator[tuple[Owner, Entry]]:
+def by_owner(owned: Iterable[tuple[int, Entry]]) -> Iterator[tuple[int, Entry]]:
     """Owners in order of their first entry, and each one's entries in the order given."""
-    piles: dict[Owner, array[int]] = defaultdict(lambda: array("Q"))
+    piles: dict[int, array[int]] = defaultdict(lambda: array("Q"))
     with tempfile.TemporaryFile() as file:
         for owner, entry in owned:
             moments = [moment and moment.isoformat() for moment in (entry.added, entry.modified)]

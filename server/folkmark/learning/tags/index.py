@@ -132,20 +132,23 @@ class TagIndex:
 
     def uses_in(self, slots: Integers) -> tuple[Integers, Integers]:
         """For each tag on these saves: the save's place in `slots`, and the tag's number."""
-        tags = self.tag_rows.take(slots, axis=0).ravel()
-        cells = np.flatnonzero(tags != 0)
-        return cells // TAG_COLUMNS, tags[cells].astype(np.intp)
+        cells, tags = self._tag_cells(slots)
+        return cells // TAG_COLUMNS, tags
 
     def placed_tags(self, slots: Integers) -> tuple[Integers, Integers]:
         """For every tag on these saves, however many: its place in its save, and its number."""
-        rows = self.tag_rows.take(slots, axis=0)
-        cells = np.flatnonzero(rows != 0)
-        places = [cells % TAG_COLUMNS]
-        tags: list[Integers] = [rows.ravel()[cells].astype(np.intp)]
-        for slot in slots[rows[:, -1] != 0].tolist():
+        cells, first = self._tag_cells(slots)
+        places, tags = [cells % TAG_COLUMNS], [first]
+        for slot in slots[self.tag_rows[slots, -1] != 0].tolist():
             tags.append(self.tags.find(self.slots[slot].tags[TAG_COLUMNS:]))
             places.append(np.arange(len(tags[-1])) + TAG_COLUMNS)
         return np.concatenate(places), np.concatenate(tags)
+
+    def _tag_cells(self, slots: Integers) -> tuple[Integers, Integers]:
+        """The filled cells of these saves' `tag_rows`, counted row by row, and their tags."""
+        tags = self.tag_rows.take(slots, axis=0).ravel()
+        cells = np.flatnonzero(tags != 0)
+        return cells, tags[cells].astype(np.intp)
 
     def _store(self, save: Save) -> Stored:
         reading = Reading(save.page)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from folkmark.learning.arrays import Floats, Integers
+from folkmark.learning.arrays import Floats, Integers, flatten
 
 MOST = 255
 """Counts stop here: a count shares 32 bits with its word's number."""
@@ -48,10 +48,9 @@ class Cells(NamedTuple):
 
 
 def unpack(packed: Sequence[bytes]) -> Cells:
-    cells = np.frombuffer(b"".join(packed), np.uint32)
-    sizes = np.fromiter(map(len, packed), np.intp, len(packed)) // cells.itemsize
-    wide = cells.astype(np.intp)  # Indexing by any other type converts it every time.
-    return Cells(np.repeat(np.arange(len(packed)), sizes), wide >> 8, wide & MOST)
+    cells = flatten(packed)
+    sizes = np.fromiter(map(len, packed), np.intp, len(packed)) // 4
+    return Cells(np.repeat(np.arange(len(packed)), sizes), cells >> 8, cells & MOST)
 
 
 def batches(count: int, size: int = 512) -> Iterable[slice]:

@@ -104,12 +104,15 @@ def _counted_apart(
     user: User, search: Search, tree: Node | None
 ) -> tuple[int, list[ColumnElement[bool]]] | None:
     """The number of matches and their conditions, where that is quicker than listing them all."""
+    one_shared_term = isinstance(tree, Words) and search.view == "shared"
+    if tree is not None and not (one_shared_term and search.sort == "added_desc"):
+        return None
     filters = _conditions(user, search, None)
     all_shared = len(filters) == 1 and filters[0] is IS_SHARED
     if tree is None:
         count = select(func.count()).where(*filters)
         return shared_total() if all_shared else execute(count).scalar_one(), filters
-    if all_shared and isinstance(tree, Words) and search.sort == "added_desc":
+    if all_shared and isinstance(tree, Words):
         found = ids_with(COMMUNITY, tree)
         total = execute(select(func.count(found.subquery().c.id.distinct()))).scalar_one()
         if total > _COMMON:
